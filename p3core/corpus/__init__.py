@@ -1,0 +1,1 @@
+"""Turning articles into a corpus: canonical names, duplicates, events and splits."""

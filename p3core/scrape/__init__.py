@@ -1,0 +1,1 @@
+"""Collecting news from the web: the fetcher, and parsers for AllSides, feeds and portals."""
