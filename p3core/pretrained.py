@@ -1,0 +1,114 @@
+"""Pretrained checkpoints: where they are on disk, their CTranslate2 int8 form, and the device that runs them."""
+
+import logging
+import os
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import xxhash
+from filelock import FileLock
+
+from p3core.errors import ModelError
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
+
+log = logging.getLogger(__name__)
+
+_FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]  # data only: never a pickle
+
+
+def device() -> str:
+    """ "cuda" where there is a GPU, else "cpu". An empty CUDA_VISIBLE_DEVICES hides the GPU."""
+    import ctranslate2
+
+    return "cuda" if ctranslate2.get_cuda_device_count() else "cpu"
+
+
+def cores() -> int:
+    """The cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def checkpoint(name: str) -> Path:
+    """The folder of a Hugging Face checkpoint, given by name or path. It is downloaded once."""
+    if Path(name).is_dir():
+        return Path(name).resolve()
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+
+    try:
+        needed = [try_to_load_from_cache(name, file) for file in ("config.json", "model.safetensors", "tokenizer.json")]
+        if all(isinstance(path, str) for path in needed):
+            return Path(str(needed[0])).parent
+        log.info("Downloading %s", name)
+        return Path(snapshot_download(name, allow_patterns=_FILES))
+    except Exception as error:  # the hub's client raises its own errors, httpx's and OSError
+        raise ModelError(
+            f"model {name} is not on this machine and could not be downloaded ({type(error).__name__}). "
+            f"Run `hf download {name}` where there is a network and copy the Hugging Face cache here, "
+            "or name a local folder in p3.toml."
+        ) from error
+
+
+def converted(name: str, adapter: Path | None = None) -> Path:
+    """A cached folder with the checkpoint in CTranslate2 int8 and its tokenizer, a LoRA `adapter` merged in."""
+    source = checkpoint(name)
+    weights = sorted(source.glob("*.safetensors"))
+    if not weights:
+        raise ModelError(f"model {name} has no safetensors weights, and p3 does not load pickles")
+    identity = xxhash.xxh3_64(str([(str(file), file.stat().st_size, file.stat().st_mtime) for file in weights]))
+    for file in sorted(adapter.glob("adapter_*")) if adapter else []:
+        identity.update(file.read_bytes())
+    return _cached(f"{Path(name).name}-{identity.hexdigest()}", lambda target: _convert(source, adapter, target))
+
+
+def tokenizer(folder: Path, max_tokens: int) -> "Tokenizer":
+    """The folder's tokenizer, which cuts at `max_tokens`, does not pad, and reads "</s>" in a text as text."""
+    from tokenizers import Tokenizer
+
+    loaded = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    loaded.enable_truncation(max_tokens)
+    loaded.no_padding()
+    loaded.encode_special_tokens = True
+    return loaded
+
+
+def quiet_transformers() -> None:
+    """Keep transformers' own bars and notices out of p3's progress display."""
+    from transformers.utils import logging as transformers_logging
+
+    transformers_logging.set_verbosity_error()
+    transformers_logging.disable_progress_bar()
+
+
+def _cached(key: str, build: Callable[[Path], None]) -> Path:
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "p3"
+    folder, partial = cache / key, cache / f"{key}.partial"
+    cache.mkdir(parents=True, exist_ok=True)
+    with FileLock(cache / f"{key}.lock"):
+        if not folder.is_dir():
+            log.info("Converting %s to int8, once", key.rsplit("-", 1)[0])
+            shutil.rmtree(partial, ignore_errors=True)
+            build(partial)
+            partial.rename(folder)
+    return folder
+
+
+def _convert(source: Path, adapter: Path | None, target: Path) -> None:
+    from ctranslate2.converters import TransformersConverter
+    from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
+    quiet_transformers()
+    words = AutoTokenizer.from_pretrained(source)
+    with tempfile.TemporaryDirectory() as merged:
+        if adapter:
+            from peft import PeftModel
+
+            model = PeftModel.from_pretrained(AutoModelForSeq2SeqLM.from_pretrained(source), adapter)
+            model.merge_and_unload().save_pretrained(merged)
+            words.save_pretrained(merged)
+        TransformersConverter(merged if adapter else str(source)).convert(str(target), quantization="int8")
+    words.backend_tokenizer.save(str(target / "tokenizer.json"))
