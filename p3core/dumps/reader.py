@@ -1,0 +1,65 @@
+"""The way in: from a location to its records."""
+
+from collections.abc import Callable, Iterator, Mapping
+
+from p3core.dumps.columns import Matcher
+from p3core.dumps.files import find_files
+from p3core.dumps.formats import read_file
+from p3core.dumps.formats.hugging_face import SavedDataset, read_dataset
+from p3core.dumps.streams import File, naming_damage
+from p3core.dumps.table import NothingToRead, Table
+from p3core.dumps.tables import Detected, read_table
+from p3core.errors import InputError
+from p3core.records import Record, Reject
+
+
+def read_dump(
+    location: str,
+    columns: Mapping[str, str] | None = None,
+    *,
+    on_layout: Callable[[Detected], None] | None = None,
+    plain_text: bool = False,
+    day_first: bool | None = None,
+) -> Iterator[Record]:
+    """Streams one record per row of a file, folder, archive, "hf:NAME" or "-" (standard input), in file order.
+
+    `columns` maps fields to the columns that hold them. `on_layout` is called once for each distinct way in which
+    files are read. With `plain_text`, a file of prose is one article. `day_first` says how to read 01/02/2024.
+
+    A bad row is a Reject, and so is an empty or unusable file among usable ones. Anything else that is wrong raises
+    InputError, which may come after some records: store nothing for good until the iterator ends.
+    """
+    matcher = Matcher(columns or {})
+    seen: set[tuple[object, ...]] = set()
+
+    def announce(detected: Detected) -> None:
+        if on_layout and (key := (detected.layout, *detected.columns.items())) not in seen:
+            seen.add(key)
+            on_layout(detected)
+
+    def read(file: File | SavedDataset) -> Iterator[Record | NothingToRead]:
+        with naming_damage(file.origin):
+            try:
+                for part in read_file(file, matcher, plain_text) if isinstance(file, File) else read_dataset(file):
+                    try:
+                        yield from read_table(part, matcher, day_first, announce) if isinstance(part, Table) else [part]
+                    except NothingToRead as unusable:  # one sheet or split; the others are still read
+                        yield unusable
+            except NothingToRead as unusable:
+                yield unusable
+
+    found = False
+    pending: list[NothingToRead] = []  # rejects once anything else is read, otherwise the error
+    for file in find_files(location):
+        for item in read(file):
+            if isinstance(item, NothingToRead):
+                pending.append(item.with_traceback(None))
+            else:
+                found = True
+            if found and pending:
+                yield from (Reject(unusable.origin, 1, unusable.cause) for unusable in pending)
+                pending.clear()
+            if not isinstance(item, NothingToRead):
+                yield item
+    if not found:
+        raise InputError(str(pending[0]) if pending else f"{location}: holds no file of articles or ratings")

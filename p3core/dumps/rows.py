@@ -1,0 +1,82 @@
+"""Turns one row's cells into a record."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from p3core.dates import parse_date
+from p3core.dumps.cells import as_domain, as_flag, as_id, as_text, is_null
+from p3core.dumps.layouts import REFERENCES, Layout
+from p3core.dumps.table import Row
+from p3core.ratings import parse_rating
+from p3core.records import Article, Event, OutletRating, Record, Reject
+
+
+def to_record(origin: str, row: Row, layout: Layout, bound: Mapping[str, str], day_first: bool | None) -> Record:
+    """`bound` gives each field's column."""
+    row_id = as_id(row.cells[bound["id"]]) if "id" in bound else None
+    if row.fault:
+        return Reject(origin, row.position, row.fault, row_id)
+    try:
+        values = _values(row.cells, layout, bound)
+        if layout.holds == "ratings":
+            return _outlet_rating(origin, row.position, values)
+        if layout.rating_in_name and (match := re.search(layout.rating_in_name, origin)):
+            values.setdefault("rating", match[1])
+        return _article(origin, row.position, row_id, values, day_first)
+    except ValueError as error:
+        return Reject(origin, row.position, str(error), row_id)
+
+
+def _values(cells: Mapping[str, Any], layout: Layout, bound: Mapping[str, str]) -> dict[str, str]:
+    """The text of each field that is not blank."""
+    values = {}
+    for field, column in bound.items():
+        try:
+            text = as_text(cells[column], ", " if field in ("authors", "topic") else "\n")
+        except ValueError as error:
+            raise ValueError(f"column {column!r} {error}") from None
+        if text and (field == "rating" or not is_null(text)):  # "none" is a rating
+            values[field] = text
+    for field, meanings in layout.spellings.items():
+        if field in values:
+            values[field] = meanings.get(values[field].lower(), values[field])
+    return values
+
+
+def _article(
+    origin: str, position: int, row_id: str | int | None, values: Mapping[str, str], day_first: bool | None
+) -> Article:
+    get = values.get
+    headline, text = get("headline") or get("excerpt_headline"), get("text") or get("excerpt")
+    if not headline and not text:
+        raise ValueError("has neither a headline nor a text")
+    article = Article(
+        origin,
+        position,
+        headline=headline,
+        text=text,
+        is_excerpt=as_flag(get("is_excerpt")) or ("text" not in values and "excerpt" in values),
+        outlet=get("outlet") or get("domain"),
+        rating=parse_rating(get("rating", "")),
+        url=get("url"),
+        date=parse_date(get("date") or get("event_date"), day_first),
+        authors=get("authors"),
+        topic=get("topic"),
+        id=row_id,
+        references={source: values[field] for field, source in REFERENCES.items() if field in values},
+    )
+    if "event_id" in values or "event_title" in values:
+        date = parse_date(get("event_date"), day_first) or article.date
+        key = get("event_id") or f"{values['event_title']} {date or ''}".strip()
+        article.event = Event(key, get("event_title"), get("event_summary"), get("topic"), date, get("event_url"))
+    return article
+
+
+def _outlet_rating(origin: str, position: int, values: Mapping[str, str]) -> OutletRating:
+    if "outlet" not in values:
+        raise ValueError("names no outlet")
+    rating = parse_rating(values.get("rating", ""))
+    if rating is None:
+        raise ValueError(f"gives no rating for {values['outlet'][:60]!r}")
+    return OutletRating(origin, position, values["outlet"], rating, as_domain(values.get("domain")))

@@ -1,0 +1,28 @@
+"""What every tabular format yields, whatever its columns mean."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from p3core.errors import InputError
+
+
+class NothingToRead(InputError):
+    """A sound file with no rows or no usable column. Among other files it is a reject, not the end of the read."""
+
+    def __init__(self, origin: str, cause: str) -> None:
+        super().__init__(f"{origin}: {cause}")
+        self.origin, self.cause = origin, cause
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    position: int
+    cells: dict[str, Any]
+    fault: str | None = None  # why the row cannot be used; `cells` then holds what could be saved, for its id
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    origin: str
+    rows: Iterator[Row]
