@@ -17,8 +17,9 @@ _DESK = re.compile(
     r"|fact[ -]?check(?:er)?)\)?$",
     re.IGNORECASE,
 )
-_NEWS_DESK = re.compile(r" ?\((?:online|(?:online |web )?news)\)$| [–—-] (?:online )?news$", re.IGNORECASE)
-_AFFIXES = re.compile(r"^(?:the |www\.)|(?:\.com| digital| online(?: news)?)$")
+_NEWS_DESK = re.compile(r" ?\((?:online|blog|(?:online |web )?news)\)$| [–—-] (?:online )?news$", re.IGNORECASE)
+# The Forward is a newspaper, and Forward a party.
+_AFFIXES = re.compile(r"^(?:the (?!forward$)|www\.)|(?:\.com| digital| online(?: news)?)$")
 _PLACEHOLDER = re.compile(r"(?:guest|multiple) writers?\b.*|.* major media sources|unknown|n/a|null|none|nan|\W*", re.I)
 _DOMAIN = re.compile(r"(?:https?://)?(?:[a-z\d-]+\.)+[a-z]{2,}/?", re.IGNORECASE)
 
@@ -79,13 +80,12 @@ class Outlets:
 
     def _canonical(self, spelling: str) -> str:
         if spelling not in self._name_by_spelling:
-            self._name_by_spelling[spelling] = self._look_up(spelling)
+            publisher, desk = _split_desk(spelling)
+            alias = self._name_by_key.get(outlet_key(spelling)) if desk else None
+            self._name_by_spelling[spelling] = alias or self._look_up(publisher) + desk
         return self._name_by_spelling[spelling]
 
-    def _look_up(self, spelling: str) -> str:
-        publisher, desk = _split_desk(spelling)
-        if desk:
-            return self._name_by_key.get(outlet_key(spelling)) or self._canonical(publisher) + desk
+    def _look_up(self, publisher: str) -> str:
         if not (domain := _DOMAIN.fullmatch(publisher) and domain_of(publisher)):
             return self._name_by_key.setdefault(outlet_key(publisher), publisher)
         if owner := self._owner(domain):
@@ -137,7 +137,6 @@ def _split_desk(name: str) -> tuple[str, str]:
 @cache
 def _packaged() -> tuple[Outlet, ...]:
     tables = tomllib.loads(files(__package__).joinpath("outlets.toml").read_text(encoding="utf-8"))
-    return tuple(
-        Outlet(name, **{field: tuple(value) if isinstance(value, list) else value for field, value in table.items()})
-        for name, table in tables.items()
-    )
+    for table in tables.values():
+        table.update({field: tuple(table.get(field, ())) for field in ("aliases", "domains", "feeds")})
+    return tuple(Outlet(name, **table) for name, table in tables.items())
