@@ -1,0 +1,43 @@
+"""How politely, and within what limits, p3 fetches."""
+
+from dataclasses import dataclass
+
+from p3core.errors import InputError
+
+ROBOT_NAME = "p3"  # what a robots.txt calls this fetcher
+
+
+@dataclass(frozen=True, slots=True)
+class FetchPolicy:
+    delay_s: float = 1.0  # from the end of one request to a host to the start of the next
+    max_crawl_delay_s: float = 60.0  # a site whose robots.txt asks for more is not fetched
+    max_retry_after_s: float = 60.0  # a host that asks for a longer pause is left for a later run
+    timeout_s: float = 30.0  # on the network for one URL, redirects and retries included, pauses not
+    max_bytes: int = 10_000_000  # of a body, after decompression
+    max_redirects: int = 8
+    retries: int = 2  # within one fetch
+    workers: int = 64  # hosts fetched at once
+    allowed_hosts: tuple[str, ...] = ()  # "host" or "host:port": may be at a private address
+    contact: str | None = None  # a URL or mail address for site owners, sent in the User-Agent
+    proxy: str | None = None  # proxy variables in the environment are ignored: see `transport.Transport`
+
+    def __post_init__(self) -> None:
+        for name in ("timeout_s", "max_bytes", "workers"):
+            if not getattr(self, name) > 0:
+                raise InputError(f"fetch setting {name} is {getattr(self, name)}, and must be above 0")
+        for name in ("delay_s", "max_crawl_delay_s", "max_retry_after_s", "max_redirects", "retries"):
+            if not getattr(self, name) >= 0:
+                raise InputError(f"fetch setting {name} is {getattr(self, name)}, and must be 0 or more")
+        if not (self.user_agent.isascii() and self.user_agent.isprintable()):
+            raise InputError(f"fetch setting contact is {self.contact!r}, and must be one line of ASCII")
+        if self.proxy and not self.proxy.startswith(("http://", "https://")):
+            raise InputError("fetch setting proxy must start with http:// or https://")
+
+    @property
+    def user_agent(self) -> str:
+        return f"{ROBOT_NAME} (news research bot{f'; +{self.contact}' if self.contact else ''})"
+
+    def allows(self, host: str, port: int) -> bool:
+        """Whether the user configured this host. An IPv6 address is listed in brackets, as in a URL."""
+        host = f"[{host.strip('[]')}]" if ":" in host else host
+        return any(entry.lower() in (host, f"{host}:{port}") for entry in self.allowed_hosts)

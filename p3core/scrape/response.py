@@ -1,0 +1,46 @@
+"""What came of fetching a URL."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Outcome = Literal[
+    "ok",
+    "http_error",
+    "refused",  # 401, 403 or 451
+    "rate_limited",  # 429, or a Retry-After too long to wait for
+    "robots",  # robots.txt forbids it, or its server fails
+    "private_address",
+    "bad_url",
+    "too_large",
+    "too_many_redirects",
+    "timeout",
+    "network_error",
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    url: str  # exactly as it was asked for
+    final_url: str  # after redirects
+    outcome: Outcome
+    status: int | None = None  # None where `final_url` gave no answer, or was not asked
+    detail: str = ""
+    content: bytes = b""
+    content_type: str = ""  # the whole header, charset included
+    may_train: bool = True  # False where the site signals ai-train=no
+    may_input: bool = True  # False where the site signals ai-input=no
+    should_retry: bool = False  # whether a later run may fare better
+
+    @property
+    def ok(self) -> bool:
+        return self.outcome == "ok"
+
+
+class FetchError(Exception):
+    """Ends a fetch. The fetcher turns it into a Response, so callers never see it."""
+
+    def __init__(self, outcome: Outcome, detail: str, status: int | None = None, should_retry: bool = False) -> None:
+        super().__init__(detail)
+        self.outcome: Outcome = outcome
+        self.status = status
+        self.should_retry = should_retry or outcome in ("rate_limited", "timeout", "network_error")

@@ -1,0 +1,51 @@
+"""What a site's robots.txt (RFC 9309) and its Content-Signal say to p3."""
+
+import re
+
+from protego import Protego
+
+from p3core.scrape.policy import ROBOT_NAME
+
+MAX_ROBOTS_BYTES = 512 * 1024  # the RFC asks for at least 500 KiB; the rest is ignored
+_SIGNAL = re.compile(r"\b(ai-train|ai-input) ?= ?(yes|no)\b", re.IGNORECASE)
+
+
+class Robots:
+    def __init__(self, content: bytes = b"") -> None:
+        if len(content) > MAX_ROBOTS_BYTES:
+            content = content[:MAX_ROBOTS_BYTES].rpartition(b"\n")[0]  # half a rule is another rule
+        text = content.decode("utf-8-sig", "replace")
+        self._rules = Protego.parse(text)
+        self._signals = _signals(text)
+        self.crawl_delay_s = self._rules.crawl_delay(ROBOT_NAME) or 0.0
+
+    def allows(self, url: str) -> bool:
+        return self._rules.can_fetch(url, ROBOT_NAME)
+
+    def refused_uses(self, path: str, header: str = "") -> set[str]:
+        """Those of "ai-train" and "ai-input" that this file or the page's Content-Signal header says no to."""
+        answers = {use: is_no for _, prefix, is_no, use in self._signals if path.startswith(prefix)}
+        return {use for use, is_no in (*answers.items(), *_answers(header)) if is_no}
+
+
+def _answers(signal: str) -> list[tuple[str, bool]]:
+    return [(use.lower(), answer.lower() == "no") for use, answer in _SIGNAL.findall(signal)]
+
+
+def _signals(text: str) -> list[tuple[bool, str, bool, str]]:
+    """(names p3, path prefix, is no, use), weakest first: p3's own group wins, then the longer path, then a no."""
+    signals = []
+    agents, is_in_rules = {"*"}, True  # a signal before any group is for everyone
+    for line in text.splitlines():
+        field, _, value = (part.strip() for part in line.partition("#")[0].partition(":"))
+        field = field.lower()
+        if field == "user-agent":
+            if is_in_rules:
+                agents, is_in_rules = set(), False
+            agents.add(value.lower())
+        elif field and field != "sitemap":
+            is_in_rules = True
+        if field == "content-signal" and agents & {"*", ROBOT_NAME}:
+            prefix = value.split()[0].rstrip("*") if value.startswith("/") else "/"
+            signals += [(ROBOT_NAME in agents, prefix, is_no, use) for use, is_no in _answers(value)]
+    return sorted(signals)
