@@ -90,7 +90,7 @@ LAYOUTS = (
         {"text": "body-paragraphs", "event_id": "triplet-uuid", "event_title": "main-event"},
         spellings={"outlet": {"fox": "Fox News", "hpo": "HuffPost", "nyt": "New York Times"}},
     ),
-    Layout("basil-annotations", "triplet-uuid phrase-level-annotations", holds="annotations"),
+    Layout("basil-annotations", "article-level-annotations", holds="annotations"),
     # Its summaries are a model's, and many are unfaithful, so they are no references.
     Layout("factuality", "document summary system is_faithful", {"reference": ""}),
     Layout("cnndm", "article highlights", _GPT),

@@ -4,6 +4,7 @@ MAX_FIELD_CHARS = 5_000_000  # a longer field rejects its row
 MAX_ROW_CHARS = 64_000_000  # a line, a CSV row or one JSON value, all of which are held whole
 MAX_PAGE_BYTES = 20_000_000
 MAX_WORKBOOK_BYTES = 1_000_000_000  # unpacked; a sheet is held whole
+MAX_SHEET_CELLS = 50_000_000
 MAX_LAYERS = 5  # of compression and archive; a .tar.gz is two
 FREE_EXPANSION_BYTES = 256_000_000  # a file may unpack to this, plus MAX_EXPANSION times its size
 MAX_EXPANSION = 200

@@ -2,6 +2,7 @@
 
 import io
 import lzma
+import re
 import shutil
 import tarfile
 import tempfile
@@ -18,7 +19,8 @@ from p3core.dumps.table import NothingToRead
 from p3core.errors import InputError
 
 HEAD_BYTES = 1 << 20
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]  # the first that fits wins: almost any bytes fit the last
+_UTF8_MARKS = re.compile(rb"\xe2\x80[\x90-\xa6]|\xc3[\xa1-\xbc]")  # curly quotes, dashes and accents
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, UnicodeError)
 
 
@@ -61,7 +63,7 @@ class File:
     def of(
         cls, origin: str, name: str, stream: IO[bytes] | io.BufferedIOBase, on_read: Callable[[int], None]
     ) -> "File":
-        buffered = io.BufferedReader(_Metered(stream, on_read), HEAD_BYTES)
+        buffered: io.BufferedReader = io.BufferedReader(_Metered(stream, on_read), HEAD_BYTES)
         return cls(origin, name, buffered, buffered.peek(HEAD_BYTES))
 
     @property
@@ -87,7 +89,10 @@ class Text:
         head = file.head
         if len(head) == HEAD_BYTES:  # end on a whole character
             head = head[: next((end for end in range(len(head), 0, -4) if head[end - 1] < 128), 0)]
-        match = from_bytes(head, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
+        fitting = from_bytes(head, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+        match = min(fitting, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+        if (match is None or match.encoding == "cp1252") and b"\0" not in head[:1024] and _UTF8_MARKS.search(head):
+            raise NothingToRead(file.origin, "mixes UTF-8 with bytes that are not, or is truncated. Save it as UTF-8")
         if match is None:
             raise NothingToRead(file.origin, "is not text in UTF-8, UTF-16 or Windows-1252, nor in a known format")
         self.origin, self.head = file.origin, str(match).lstrip("\ufeff")

@@ -24,7 +24,7 @@ _BINARY = {".parquet", ".pq", ".arrow", ".feather", ".warc"}
 SUFFIXES = _PROSE | _JSON | _HTML | _DELIMITED | _BINARY | WORKBOOK_SUFFIXES
 
 _HTML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head)\b", re.IGNORECASE)
-_JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
+_JSON_START = re.compile(r'\s*+(?:\[\s*+|.*\n)?\{\s*+"')  # on the second line, if the first is broken
 _FOREIGN = {
     b"%PDF-": "a PDF",
     b"\x28\xb5\x2f\xfd": "packed with zstd",
@@ -57,8 +57,8 @@ def read_file(file: File, matcher: Matcher, plain_text: bool) -> Iterator[Table 
 def _read_text(text: Text, suffix: str, matcher: Matcher, plain_text: bool) -> Iterator[Table | Record]:
     if not text.head.strip():
         raise NothingToRead(text.origin, "is empty")
-    if text.head.count("\0") > len(text.head) // 100 + 8:
-        raise NothingToRead(text.origin, "is binary, and not in a format that p3 reads")
+    if text.head.count("\0") > len(text.head) // 4:
+        raise NothingToRead(text.origin, "is binary, or UTF-16 with no byte-order mark. Save it as UTF-8")
     if suffix in _JSON or _JSON_START.match(text.head):
         yield read_json(text, is_lines=suffix in (".jsonl", ".ndjson"))
     elif plain_text and suffix in _PROSE and not is_delimited(text, matcher):

@@ -1,16 +1,19 @@
 """Excel and OpenDocument workbooks. Each visible sheet that has cells is a table."""
 
+import re
 import zipfile
 from collections.abc import Iterator
+from typing import Any
 
 from p3core.dumps.columns import Matcher
 from p3core.dumps.formats.grid import grid_rows
-from p3core.dumps.limits import MAX_WORKBOOK_BYTES
+from p3core.dumps.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES
 from p3core.dumps.streams import File, naming_damage
 from p3core.dumps.table import NothingToRead, Table
 from p3core.errors import InputError
 
 WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+_EXTENT = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,8})"')
 
 
 def read_workbook(file: File, matcher: Matcher) -> Iterator[Table]:
@@ -19,9 +22,7 @@ def read_workbook(file: File, matcher: Matcher) -> Iterator[Table]:
     with file.seekable() as stream, naming_damage(file.origin, CalamineError):
         if file.head.startswith(b"PK"):
             with zipfile.ZipFile(stream) as archive:
-                if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
-                    limit = f"{MAX_WORKBOOK_BYTES // 10**6:,} MB"
-                    raise InputError(f"{file.origin}: unpacks to over {limit}, the limit of a workbook. Save it as CSV")
+                _check_size(file.origin, archive)
             stream.seek(0)
         try:
             workbook = CalamineWorkbook.from_filelike(stream)
@@ -37,9 +38,41 @@ def read_workbook(file: File, matcher: Matcher) -> Iterator[Table]:
         ]
         is_empty = True
         for name in names:
-            if rows := workbook.get_sheet_by_name(name).to_python(skip_empty_area=False):
+            if rows := _cells(workbook, name):
                 is_empty = False
                 origin = f"{file.origin}[{name}]" if len(names) > 1 else file.origin
                 yield Table(origin, grid_rows(origin, ((cells, None) for cells in rows), matcher))
         if is_empty:
             raise NothingToRead(file.origin, "is empty")
+
+
+def _cells(workbook: Any, name: str) -> list[list[Any]]:
+    """From A1 on. A cell merged down several rows, such as an event's title, belongs to each of them."""
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:  # OpenDocument
+        sheet, merged = workbook.get_sheet_by_name(name, load_merged_cells=False), []
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, right) in merged:
+        if left == right and rows and left < len(rows[0]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
+    return rows
+
+
+def _check_size(origin: str, archive: zipfile.ZipFile) -> None:
+    """A sheet is held as a full rectangle, so one stray cell in a far corner costs as much as a huge table."""
+    if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
+        limit = f"{MAX_WORKBOOK_BYTES // 10**6:,} MB"
+        raise InputError(f"{origin}: unpacks to over {limit}, the limit of a workbook. Save it as CSV")
+    for name in archive.namelist():
+        with archive.open(name) as member:
+            extent = _EXTENT.search(member.read(4096))
+        if extent:
+            n_columns = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(extent[1])))
+            if n_columns * int(extent[2]) > MAX_SHEET_CELLS:
+                corner = (extent[1] + extent[2]).decode()
+                raise InputError(f"{origin}: a sheet reaches {corner}, over the limit of {MAX_SHEET_CELLS:,} cells")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from p3core.dumps.columns import Matcher, fold
+from p3core.dumps.columns import Matcher
 from p3core.dumps.limits import MAX_TITLE_ROWS
 from p3core.dumps.table import NothingToRead, Row
 from p3core.errors import InputError
@@ -24,11 +24,11 @@ def grid_rows(origin: str, lines: Iterator[Line], matcher: Matcher) -> Iterator[
     top = list(islice(lines, MAX_TITLE_ROWS + 1))
     if not any(_width(cells) for cells, _ in top):
         raise NothingToRead(origin, "is empty")
-    at = max(range(len(top)), key=lambda index: header_rank(top[index][0], matcher))
-    header = top[at][0]
+    n_above = max(range(len(top)), key=lambda index: header_rank(top[index][0], matcher))
+    header, below = top[n_above][0], top[n_above + 1 :]
     width = _width(header)
-    names = _names(origin, header[:width], matcher)
-    for position, (cells, fault) in enumerate(chain(top[at + 1 :], lines), at + 2):
+    names = _names(origin, header, [cells for cells, _ in below], matcher)
+    for position, (cells, fault) in enumerate(chain(below, lines), n_above + 2):
         filled = _width(cells)
         if not filled and not fault:
             continue
@@ -36,7 +36,7 @@ def grid_rows(origin: str, lines: Iterator[Line], matcher: Matcher) -> Iterator[
             fault = f"has {len(cells)} fields where the header has {width}"
         elif cells == header:
             fault = "repeats the header"
-        yield Row(position, dict(zip(names, cells, strict=False)), fault)
+        yield Row(position, {name: cells[at] for at, name in names.items() if at < len(cells)}, fault)
 
 
 def _width(cells: Sequence[Any]) -> int:
@@ -48,11 +48,15 @@ def _width(cells: Sequence[Any]) -> int:
     return 0
 
 
-def _names(origin: str, header: Sequence[Any], matcher: Matcher) -> list[str]:
+def _names(origin: str, header: Sequence[Any], below: list[Sequence[Any]], matcher: Matcher) -> dict[int, str]:
+    """Names by place. Of the columns with no name, only the first that holds something is read: pandas' index."""
     names = [str(cell).strip() for cell in header]
-    if layout := matcher.detect(names):
-        counts = Counter(names)
-        for field, column in matcher.bind(layout, names).items():
-            if fold(column) != "unnamed" and counts[column] > 1:
+    nameless = [at for at, name in enumerate(names) if not name]
+    index = next((at for at in nameless if any(_width(cells[at : at + 1]) for cells in below)), None)
+    kept = {at: name for at, name in enumerate(names) if name or at == index}
+    counts = Counter(kept.values())
+    if layout := matcher.detect(counts):
+        for field, column in matcher.bind(layout, counts).items():
+            if counts[column] > 1:
                 raise InputError(f"{origin}: has {counts[column]} columns named {column!r} for {field}. Rename one")
-    return names
+    return kept

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from p3core.dumps.columns import fold
+from p3core.dumps.layouts import USUAL_NAMES
 from p3core.dumps.limits import MAX_ROW_CHARS
 from p3core.dumps.streams import Text
 from p3core.dumps.table import Row, Table
@@ -13,6 +14,7 @@ from p3core.errors import InputError
 
 _DECODER = json.JSONDecoder(strict=False)  # unlike faster parsers it takes NaN, which Python and pandas write
 _WRAPPERS = {"articles", "data", "rows", "items", "records", "results"}
+_OWN_CONTENT = {fold(name) for field in ("headline", "text") for name in USUAL_NAMES[field].split()}
 _SPACE = re.compile(r"\s*")
 _GAP = re.compile(r"[\s,]*")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -24,7 +26,7 @@ def read_json(text: Text, is_lines: bool) -> Table:
     top = [line.rstrip() for line in text.head.lstrip().split("\n", 2)[:2]]
     if top[0] in ("{", "[") or re.match(r"\[\s*[{\]]", top[0]):
         is_lines = False
-    elif len(top) == 2 and all(line.startswith("{") for line in top):
+    elif len(top) == 2 and top[1].startswith("{") and not top[0].endswith("["):
         is_lines = True
     return Table(text.origin, _lines(text) if is_lines else _values(text))
 
@@ -89,6 +91,8 @@ def _unwrapped(value: Any) -> list[Any]:
     if isinstance(value, dict):
         for key, inner in value.items():
             if isinstance(inner, list) and inner and isinstance(inner[0], dict) and fold(key) in _WRAPPERS:
+                if not _OWN_CONTENT.isdisjoint(map(fold, value)) and fold(key) != "articles":
+                    break  # an article with attachments
                 outer = {k: v for k, v in value.items() if fold(k).startswith(("event", "story")) and k != key}
                 return [outer | member if isinstance(member, dict) else member for member in inner]
         if value and all(isinstance(inner, dict) and "0" in inner for inner in value.values()):  # pandas' default
