@@ -1,0 +1,104 @@
+"""Give events to articles that have none, a stretch of days at a time."""
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from p3core.events.describe import TOPICS, describe
+from p3core.events.encoder import DEFAULT_ENCODER, Encoder
+from p3core.events.item import Item
+from p3core.events.linkage import link
+from p3core.records import Event
+
+THRESHOLD = 0.4  # the mean chance of one event, over their pairs, at which two clusters join
+_NEGLIGIBLE = 0.02
+
+
+@dataclass(slots=True)
+class Grouping:
+    """The event id of each article id, and the events among those that are new."""
+
+    event_ids: dict[str, str] = field(default_factory=dict)
+    events: list[Event] = field(default_factory=list)
+
+    def found(self, members: Sequence[Item], nearest_topic: str | None = None) -> None:
+        """Add a new event of `members`, which come most central first."""
+        self.events.append(describe(members, nearest_topic))
+        self.event_ids.update((item.article_id, self.events[-1].key) for item in members)
+
+
+class Grouper:
+    """Keep one for all the stretches of a run: it reuses the embeddings of the last call."""
+
+    def __init__(self, encoder: str = DEFAULT_ENCODER) -> None:
+        self.encoder = Encoder(encoder)
+
+    def group(self, new: Sequence[Item], known: Sequence[Item] = (), until: dt.date | None = None) -> Grouping:
+        """Put each `new` article in the event of some `known` ones, or in a new event.
+
+        Articles after `until` are a look ahead. Those that share an event with a new article up to that day get it;
+        the others are left out of the result, for the next call. An article with no date or no words is an event of
+        its own. The order of the rows does not matter.
+        """
+        grouping = Grouping()
+        for item in sorted(new, key=lambda item: item.article_id):
+            if not _is_comparable(item) and _is_due(item, until):
+                grouping.found([item])
+        event_of = {item.article_id: item.event_id for item in known if item.event_id}
+        items = sorted(filter(_is_comparable, [*new, *known]), key=lambda item: (item.date, item.article_id))
+        if all(item.article_id in event_of for item in items):
+            return grouping
+
+        vectors = self.encoder.recall([item.opening for item in items])
+        stored = sorted(set(event_of.values()))
+        clusters = defaultdict(list)
+        for row, label in enumerate(_cluster(items, vectors, event_of, stored).tolist()):
+            if items[row].article_id not in event_of:
+                clusters[label].append(row)
+        for label, rows in clusters.items():
+            if not _is_due(items[rows[0]], until):
+                continue
+            if label < len(stored):
+                grouping.event_ids.update((items[row].article_id, stored[label]) for row in rows)
+            else:
+                centre = vectors[rows].mean(axis=0)
+                by_centrality = np.argsort(-(vectors[rows] @ centre).round(5), kind="stable")
+                topic = list(TOPICS)[np.argmax(self._topics @ centre)]
+                grouping.found([items[rows[place]] for place in by_centrality], topic)
+        return grouping
+
+    @cached_property
+    def _topics(self) -> np.ndarray:
+        return self.encoder.embed([f"{name} news: {words}" for name, words in TOPICS.items()])
+
+
+def _cluster(items: list[Item], vectors: np.ndarray, event_of: dict[str, str], stored: list[str]) -> np.ndarray:
+    """A label for each item: the place of its event in `stored`, or a higher number for a new event."""
+    from p3core.events.pairs import candidates, chance  # brings in scikit-learn
+
+    labels = len(stored) + np.arange(len(items))
+    place = {event_id: number for number, event_id in enumerate(stored)}
+    for row, item in enumerate(items):
+        if item.article_id in event_of:
+            labels[row] = place[event_of[item.article_id]]
+    edges = []
+    for first, second, features in candidates(items, vectors):
+        weights = chance(features)
+        likely = weights > _NEGLIGIBLE
+        edges.append((first[likely], second[likely], weights[likely]))
+    if not edges:
+        return labels
+    first, second, weights = map(np.concatenate, zip(*edges, strict=True))
+    return link(labels, len(stored), first, second, weights, THRESHOLD)
+
+
+def _is_comparable(item: Item) -> bool:
+    return bool(item.date and item.opening)
+
+
+def _is_due(item: Item, until: dt.date | None) -> bool:
+    return item.date is None or until is None or item.date <= until

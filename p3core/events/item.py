@@ -1,0 +1,34 @@
+"""What grouping reads of an article."""
+
+import datetime as dt
+from dataclasses import dataclass
+
+WINDOW_DAYS = 2  # two articles are compared only if their dates are at most this far apart
+LEAD_CHARS = 1000  # no more of a text is read, so a caller need load no more
+HEADLINE_CHARS = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """One article. `event_id` is set on those that already have an event."""
+
+    article_id: str
+    date: dt.date | None
+    headline: str | None
+    text: str | None = None
+    outlet: str | None = None
+    topic: str | None = None
+    event_id: str | None = None
+
+    @property
+    def head(self) -> str:
+        return " ".join((self.headline or "")[:HEADLINE_CHARS].split())
+
+    @property
+    def lead(self) -> str:
+        return " ".join((self.text or "")[:LEAD_CHARS].split())
+
+    @property
+    def opening(self) -> str:
+        """The headline and the start of the text."""
+        return ". ".join(filter(None, [self.head, self.lead]))

@@ -1,0 +1,78 @@
+"""The chance that two neighbouring articles cover one event, from a small network whose weights are in pairs.json."""
+
+import json
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import expit
+from sklearn.preprocessing import normalize
+
+from p3core.events.item import Item
+from p3core.events.neighbours import NEIGHBOURS, find_neighbours
+from p3core.events.terms import weigh
+
+WEIGHTS = Path(__file__).with_name("pairs.json")
+_RANKS = [0, 1, 3, 7, 15, 31]  # the similarities at these ranks say how crowded an article's surroundings are
+_UNRELATED = 0.1  # pairs with a lower blend are not scored
+_CIRCLE = 16
+_CHUNK = 2**15
+
+
+def candidates(items: Sequence[Item], vectors: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Each pair of neighbours once, in chunks: first rows, second rows, features. `items` are in date order."""
+    days = np.array([item.date for item in items], "datetime64[D]").astype(int)
+    index, signals, crowd = find_neighbours(vectors, weigh(items, days), days)
+    outlets = np.unique([item.outlet or "" for item in items], return_inverse=True)[1]
+    has_outlet = np.array([bool(item.outlet) for item in items])
+    blend = signals[:, :, 0]
+    best = signals.max(axis=1)
+    about = np.column_stack([blend[:, _RANKS], np.log1p([len(item.lead) for item in items])])
+    circles = [_circles(index, blend, power) for power in (2, 6)]
+    rows, ranks = np.nonzero(blend > _UNRELATED)
+    for start in range(0, len(rows), _CHUNK):
+        a, rank = rows[start : start + _CHUNK], ranks[start : start + _CHUNK]
+        b = index[a, rank]
+        points_back = index[b] == a[:, None]
+        is_mutual = points_back.any(axis=1)
+        rank_back = np.where(is_mutual, points_back.argmax(axis=1), NEIGHBOURS)
+        features = np.column_stack(
+            [
+                signals[a, rank],
+                best[a, 1:] + best[b, 1:],
+                *(circle[a].multiply(circle[b]).sum(axis=1) for circle in circles),
+                np.minimum(about[a], about[b]),
+                np.maximum(about[a], about[b]),
+                np.log1p(np.minimum(rank, rank_back)),
+                np.log1p(np.maximum(rank, rank_back)),
+                np.log(crowd[a] * crowd[b]),
+                abs(days[a] - days[b]),
+                has_outlet[a] & (outlets[a] == outlets[b]),
+            ]
+        )
+        once = (a < b) | ~is_mutual
+        yield a[once], b[once], features[once]
+
+
+def _circles(index: np.ndarray, blend: np.ndarray, power: int) -> csr_array:
+    """Unit rows of each article's closest neighbours and itself. Articles of one event have like rows."""
+    members = np.column_stack([np.arange(len(index)), index[:, :_CIRCLE]]).clip(0)
+    weights = np.column_stack([blend[:, 0], blend[:, :_CIRCLE]]).clip(0) ** power
+    starts = np.arange(len(index) + 1) * (_CIRCLE + 1)
+    circles = csr_array((normalize(weights).ravel(), members.ravel(), starts), shape=(len(index), len(index)))
+    circles.sum_duplicates()
+    return circles
+
+
+def chance(features: np.ndarray) -> np.ndarray:
+    """The probability, for each row of features, that the pair is of one event."""
+    weights = _weights()
+    hidden = np.maximum(features @ weights["hidden"] + weights["hidden_bias"], 0)
+    return expit(hidden @ weights["output"] + weights["output_bias"])
+
+
+@cache
+def _weights() -> dict[str, np.ndarray]:
+    return {name: np.array(values) for name, values in json.loads(WEIGHTS.read_text()).items()}
