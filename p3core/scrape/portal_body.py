@@ -8,9 +8,11 @@ from trafilatura import bare_extraction
 from trafilatura.settings import Extractor
 
 PROSE_CHARS = 80  # a shorter paragraph may be a caption, a credit or a button
+ENOUGH_PROSE = 600  # with fewer characters from the quick extractor, trafilatura's slower ones get a turn
 
-_OPTIONS = Extractor(output_format="python", fast=True, precision=True, comments=False)
+_QUICK, _THOROUGH = (Extractor(output_format="python", fast=fast, comments=False) for fast in (True, False))
 _POINTER = re.compile(r"\W{0,3}(?:related|(?:read|see) (?:more|also|next)|also read|more|watch)\b[\w ]{0,12}:", re.I)
+_INVITATION = re.compile(r"(?:you (?:may|might) also|more (?:from|on|stories)|related|recommended)\b.{0,30}", re.I)
 
 
 def stems(text: str | None) -> set[str]:
@@ -22,6 +24,11 @@ def share_found(expected: str | None, text: str) -> float:
     """How much of `expected`'s wording `text` has, from 0 to 1."""
     wanted = stems(expected)
     return len(wanted & stems(text)) / len(wanted) if wanted else 0.0
+
+
+def prose_length(text: str) -> int:
+    """The characters in full paragraphs, of which a menu has none however long it is."""
+    return sum(size for size in map(len, text.splitlines()) if size >= PROSE_CHARS)
 
 
 def drop_other_articles(tree: HtmlElement, headline: str | None, excerpt: str | None) -> str | None:
@@ -50,16 +57,21 @@ def read_body(tree: HtmlElement, headline: str | None) -> str:
     for paragraph in list(tree.iter("p")):
         if _is_pointer(paragraph):
             paragraph.drop_tree()
-    text = _extract(tree)
+    text = _extract(tree, _QUICK)
     if _join_sections(tree, text):
-        text = max(text, _extract(tree), key=len)
+        text = max(text, _extract(tree, _QUICK), key=prose_length)
+    if prose_length(text) < ENOUGH_PROSE:
+        text = max(text, _extract(tree, _THOROUGH), key=prose_length)
     titles = {headline, *map(_text, tree.iter("h1"))}
     lines = [line.strip() for line in text.splitlines()]
-    return "\n".join(line for number, line in enumerate(lines) if line and not (number < 3 and line in titles))
+    lines = [line for number, line in enumerate(lines) if line and not (number < 3 and line in titles)]
+    if lines and _INVITATION.fullmatch(lines[-1]):  # the heading of a list of links that was left out
+        lines.pop()
+    return "\n".join(lines)
 
 
-def _extract(tree: HtmlElement) -> str:
-    return getattr(bare_extraction(tree, options=_OPTIONS), "text", None) or ""
+def _extract(tree: HtmlElement, options: Extractor) -> str:
+    return getattr(bare_extraction(tree, options=options), "text", None) or ""
 
 
 def _is_pointer(paragraph: HtmlElement) -> bool:

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 from lxml.html import HtmlElement
 
-from p3core.scrape.portal_body import PROSE_CHARS, share_found, stems
+from p3core.scrape.portal_body import PROSE_CHARS, prose_length, share_found, stems
 from p3core.scrape.portal_metadata import Metadata, is_home
 from p3core.scrape.portal_walls import PAYWALL, find_wall
 
-# Lengths of a body, in characters
+# Lengths in characters
 MIN_BODY = 200  # less is a caption
 BLURB = 600  # less is a blurb, on a page that says it is a video, a live blog or paywalled
 TEASER = 1500  # more is an article, however it ends
+MENU_LINE = 25  # the mean line of a menu is shorter
 WALL = 4000  # more is not searched for a wall's wording
 
 _CUT_SHORT = re.compile(r"(?:\.\.\.|…|\. \. \.)[\])]?\s?(?:(?:read|continue) (?:more|on|reading)\W{0,3})?$", re.I)
@@ -72,7 +73,7 @@ def _home_page(page: Page) -> Fault | None:
             return Fault("home_page", f"the article's address leads to the front page {page.url}")
     if not is_article and is_home(page.metadata.declared_url or page.url or "-"):
         headlines = page.tree.xpath("//h2[.//a or parent::a] | //h3[.//a or parent::a]")
-        if is_home(page.url or "/") or (len(headlines) >= 5 and not (_fit(page) or 0) > 0.7):
+        if (page.url and is_home(page.url)) or (len(headlines) >= 5 and not (_fit(page) or 0) > 0.7):
             return Fault("home_page", "the page is the site's front page")
     return None
 
@@ -96,6 +97,9 @@ def _no_body(page: Page) -> Fault | None:
     what = "live blog" if "live" in kinds else "video page" if is_video else "page"
     if size < (MIN_BODY if what == "page" else BLURB):
         return Fault("no_body", f"the {what} has only {size} characters of text")
+    is_menu = size / (page.text.count("\n") + 1) < MENU_LINE or (size < TEASER and "article" not in kinds)
+    if is_menu and prose_length(page.text) < MIN_BODY / 2:
+        return Fault("no_body", f"the {what} has only short lines, such as links and captions")
     return None
 
 

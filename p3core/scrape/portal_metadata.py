@@ -37,7 +37,7 @@ def read_metadata(tree: HtmlElement, url: str | None) -> Metadata:
     canonical = next(iter(tree.xpath('//link[@rel="canonical"]/@href')), "").strip()
     declared = canonical if canonical.startswith(("http://", "https://")) else found.url
     return Metadata(
-        headline=found.title,
+        headline=_without_trailer(found.title, tree),
         authors=_without_outlet(found.author, found.sitename),
         date=parse_date(published) or parse_date(found.date),  # the latter can be the day of a revision
         outlet=found.sitename,
@@ -69,10 +69,22 @@ def _json_ld(tree: HtmlElement) -> Iterator[dict[str, Any]]:
         yield from (item for item in (items if isinstance(items, list) else [items]) if isinstance(item, dict))
 
 
+def _without_trailer(title: str | None, tree: HtmlElement) -> str | None:
+    """The page's heading, where the title is that heading and then a mark such as "|" and the site's name."""
+    for heading in tree.iter("h1"):
+        text = " ".join(heading.text_content().split())
+        if title and len(text) > len(title) / 2 and title.startswith(text) and re.match(r" \W ", title[len(text) :]):
+            return text
+    return title
+
+
 def _without_outlet(authors: str | None, outlet: str | None) -> str | None:
     """Bylines often end in the outlet's name. It stays only where it is the whole byline."""
     if not authors or not outlet:
         return authors or None
     name = re.compile(rf"(?:\b(?:for|of) )?(?:\bthe )?\b{re.escape(outlet.removeprefix('The '))}\b.*", re.IGNORECASE)
     people = (name.sub("", author).strip(" ,|/-–—") for author in authors.split(";"))
-    return "; ".join(filter(None, people)) or authors
+    spellings: dict[str, str] = {}
+    for person in filter(None, people):
+        spellings.setdefault(re.sub(r"\W", "", person.casefold()), person)  # a name and its slug are one person
+    return "; ".join(spellings.values()) or authors

@@ -30,9 +30,11 @@ WALLS = (
         "the site answered with a request for consent to cookies",
         r"before you continue|your privacy(?: choices)?$|(?:cookie|privacy) (?:consent|settings|preferences|notice)"
         r"|we (?:value|care about) your privacy|consent$",
-        r"\bwe(?: and our(?: \w+){0,2} partners| also| will also)? use (?:\w+ ){0,2}cookies|\bwe and our (?:\w+ )?partners"
+        r"\bwe(?: and our(?: \w+){0,2} partners| also| will also)? use (?:\w+ ){0,2}cookies"
+        r"|\bwe and our (?:\w+ )?partners"
         r"|(?:site|website) uses cookies|(?:accept|reject) all\b|we (?:value|care about) your privacy|your consent"
-        r"|our (?:use of cookies|(?:cookie|privacy) policy)|(?:manage|change) (?:your )?(?:\w+ )?(?:choices|preferences)"
+        r"|our (?:use of cookies|(?:cookie|privacy) policy)"
+        r"|(?:manage|change) (?:your )?(?:\w+ )?(?:choices|preferences)"
         r"|(?:privacy|cookie) settings|your personal data|information on a device",
     ),
     Wall(
@@ -40,7 +42,8 @@ WALLS = (
         "the site answered with a page that only leads on to another",
         r"redirecting|redirect notice|please wait|loading\W*$|you are (?:being redirected|(?:now )?leaving)",
         r"you(?: are| will|.re|.ll)(?: not| now| being| be| automatically){1,3} redirected|you are (?:now )?leaving"
-        r"|redirecting you|continue to (?:the )?(?:site|article)|skip (?:this )?ad\b|(?:enable|turn on) (?:javascript|js)"
+        r"|redirecting you|continue to (?:the )?(?:site|article)|skip (?:this )?ad\b"
+        r"|(?:enable|turn on) (?:javascript|js)"
         r"|(?:disable|turn off) (?:your|any) ad.?blocker|(?:not available|unavailable) in your (?:country|region)",
     ),
     Wall(

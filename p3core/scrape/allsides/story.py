@@ -66,15 +66,18 @@ def _event_key(title: str, date: dt.date | None) -> str:
 
 
 def _article(card: Tag, layout: StoryLayout, event: Event, origin: str, position: int) -> Article:
+    link = card.select_one(layout.link)
+    # A few links have lost their host. Resolving them would give an AllSides address that does not exist.
+    is_whole = link is not None and re.search("^/news/|//", str(link.get("href")))
     return Article(
         origin,
         position,
         headline=line(card.select_one(layout.headline)),
-        text=paragraphs(card.select_one(layout.excerpt)),
+        text=(paragraphs(card.select_one(layout.excerpt)) or "").removesuffix("\n...") or None,
         is_excerpt=True,
         outlet=line(card.select_one(layout.outlet)),
         rating=rating_of(card.select_one(layout.rating_image)),  # the card's label files Mixed under center
-        url=href(card.select_one(layout.link), event.url),
+        url=href(link, event.url) if is_whole else None,
         date=event.date,
         topic=event.topic,
         event=event,
