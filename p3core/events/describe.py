@@ -36,7 +36,7 @@ TOPICS = {  # each name, and the words that are embedded for it
 
 def describe(members: Sequence[Item], nearest_topic: str | None = None) -> Event:
     """The event of `members`, which come most central first. The earliest of them founds it."""
-    founder = min(members, key=lambda item: (str(item.date), item.article_id))
+    founder = min(members, key=lambda item: (item.day, item.article_id))
     title = next((item.head for item in members if item.head), None) or shorten(members[0].lead, 120, placeholder="…")
     topics = Counter(item.topic for item in members if item.topic)
     return Event(

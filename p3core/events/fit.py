@@ -13,6 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from p3core.events import trials
 from p3core.events.encoder import Encoder
 from p3core.events.item import Item
+from p3core.events.neighbours import find_neighbours
 from p3core.events.pairs import WEIGHTS, candidates
 
 
@@ -24,7 +25,8 @@ def fit(stories: list[trials.Story], encoder: Encoder) -> dict[str, list]:
     rows, is_same = [], []
     for items in worlds:
         truth = np.array([item.event_id for item in items])
-        for first, second, features in candidates(items, np.stack([vector[item.opening] for item in items])):
+        neighbours = find_neighbours(items, np.stack([vector[item.opening] for item in items]))
+        for first, second, features in candidates(items, neighbours):
             rows.append(features)
             is_same.append(truth[first] == truth[second])
     scaler = StandardScaler()

@@ -11,11 +11,7 @@ import numpy as np
 from p3core.events.describe import TOPICS, describe
 from p3core.events.encoder import DEFAULT_ENCODER, Encoder
 from p3core.events.item import Item
-from p3core.events.linkage import link
 from p3core.records import Event
-
-THRESHOLD = 0.4  # the mean chance of one event, over their pairs, at which two clusters join
-_NEGLIGIBLE = 0.02
 
 
 @dataclass(slots=True)
@@ -53,10 +49,14 @@ class Grouper:
         if all(item.article_id in event_of for item in items):
             return grouping
 
+        from p3core.events.cluster import cluster  # brings in scikit-learn
+
         vectors = self.encoder.recall([item.opening for item in items])
         stored = sorted(set(event_of.values()))
+        place = {event_id: number for number, event_id in enumerate(stored)}
+        settled = np.array([place[event_of[item.article_id]] if item.article_id in event_of else -1 for item in items])
         clusters = defaultdict(list)
-        for row, label in enumerate(_cluster(items, vectors, event_of, stored).tolist()):
+        for row, label in enumerate(cluster(items, vectors, settled, len(stored)).tolist()):
             if items[row].article_id not in event_of:
                 clusters[label].append(row)
         for label, rows in clusters.items():
@@ -74,26 +74,6 @@ class Grouper:
     @cached_property
     def _topics(self) -> np.ndarray:
         return self.encoder.embed([f"{name} news: {words}" for name, words in TOPICS.items()])
-
-
-def _cluster(items: list[Item], vectors: np.ndarray, event_of: dict[str, str], stored: list[str]) -> np.ndarray:
-    """A label for each item: the place of its event in `stored`, or a higher number for a new event."""
-    from p3core.events.pairs import candidates, chance  # brings in scikit-learn
-
-    labels = len(stored) + np.arange(len(items))
-    place = {event_id: number for number, event_id in enumerate(stored)}
-    for row, item in enumerate(items):
-        if item.article_id in event_of:
-            labels[row] = place[event_of[item.article_id]]
-    edges = []
-    for first, second, features in candidates(items, vectors):
-        weights = chance(features)
-        likely = weights > _NEGLIGIBLE
-        edges.append((first[likely], second[likely], weights[likely]))
-    if not edges:
-        return labels
-    first, second, weights = map(np.concatenate, zip(*edges, strict=True))
-    return link(labels, len(stored), first, second, weights, THRESHOLD)
 
 
 def _is_comparable(item: Item) -> bool:

@@ -21,6 +21,10 @@ class Item:
     event_id: str | None = None
 
     @property
+    def day(self) -> int:
+        return self.date.toordinal() if self.date else 0
+
+    @property
     def head(self) -> str:
         return " ".join((self.headline or "")[:HEADLINE_CHARS].split())
 

@@ -1,12 +1,13 @@
 """Each article's most similar articles within the window, found at a bounded cost for each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from p3core.events.terms import Terms, windows
+from p3core.events.item import Item
+from p3core.events.terms import Terms, weigh, windows
 
 NEIGHBOURS = 32
 MAX_COMPARED = 4096  # an article is compared with at most this many others
@@ -16,15 +17,17 @@ _EMBEDDING_SHARE = 0.4
 
 
 class Neighbours(NamedTuple):
-    """Most similar first. Where a window has too few articles, the rest of a row is -1 and 0."""
+    """Most similar first. Where a window has too few articles, `rows` ends in -1 and `signals` in 0."""
 
-    index: np.ndarray  # (articles, NEIGHBOURS)
+    rows: np.ndarray  # (articles, NEIGHBOURS)
     signals: np.ndarray  # (articles, NEIGHBOURS, SIGNALS), all cosines
     crowd: np.ndarray  # (articles,): how many each was compared with
 
 
-def find_neighbours(vectors: np.ndarray, terms: Terms, days: np.ndarray) -> Neighbours:
+def find_neighbours(items: Sequence[Item], vectors: np.ndarray) -> Neighbours:
     """The neighbours of articles that are in date order."""
+    days = np.array([item.day for item in items])
+    terms = weigh(items, days)
     everyone = np.arange(len(days))
     found = Neighbours(
         np.full((len(days), NEIGHBOURS), -1, np.int32),
@@ -38,7 +41,7 @@ def find_neighbours(vectors: np.ndarray, terms: Terms, days: np.ndarray) -> Neig
             count = min(NEIGHBOURS, len(columns) - 1)
             best = np.argpartition(distance, count, axis=1)[:, :count]
             best = np.take_along_axis(best, np.take_along_axis(distance, best, 1).argsort(axis=1), 1)
-            found.index[rows, :count] = columns[best]
+            found.rows[rows, :count] = columns[best]
             found.signals[rows, :count] = np.dstack([np.take_along_axis(signal, best, 1) for signal in signals])
             found.crowd[rows] = len(columns)
     return found

@@ -11,8 +11,7 @@ from scipy.special import expit
 from sklearn.preprocessing import normalize
 
 from p3core.events.item import Item
-from p3core.events.neighbours import NEIGHBOURS, find_neighbours
-from p3core.events.terms import weigh
+from p3core.events.neighbours import NEIGHBOURS, Neighbours
 
 WEIGHTS = Path(__file__).with_name("pairs.json")
 _RANKS = [0, 1, 3, 7, 15, 31]  # the similarities at these ranks say how crowded an article's surroundings are
@@ -21,17 +20,17 @@ _CIRCLE = 16
 _CHUNK = 2**15
 
 
-def candidates(items: Sequence[Item], vectors: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+def candidates(items: Sequence[Item], neighbours: Neighbours) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
     """Each pair of neighbours once, in chunks: first rows, second rows, features. `items` are in date order."""
-    days = np.array([item.date for item in items], "datetime64[D]").astype(int)
-    index, signals, crowd = find_neighbours(vectors, weigh(items, days), days)
+    days = np.array([item.day for item in items])
+    index, signals, crowd = neighbours
     outlets = np.unique([item.outlet or "" for item in items], return_inverse=True)[1]
     has_outlet = np.array([bool(item.outlet) for item in items])
     blend = signals[:, :, 0]
     best = signals.max(axis=1)
     about = np.column_stack([blend[:, _RANKS], np.log1p([len(item.lead) for item in items])])
-    circles = [_circles(index, blend, power) for power in (2, 6)]
-    rows, ranks = np.nonzero(blend > _UNRELATED)
+    circles = [_circles(index, blend * (index >= 0), power) for power in (2, 6)]
+    rows, ranks = np.nonzero((blend > _UNRELATED) & (index >= 0))
     for start in range(0, len(rows), _CHUNK):
         a, rank = rows[start : start + _CHUNK], ranks[start : start + _CHUNK]
         b = index[a, rank]

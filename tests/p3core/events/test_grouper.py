@@ -80,6 +80,17 @@ def test_thirty_copies_of_a_wire_story_are_one_event(grouper, news):
     assert sorted(map(len, members(grouper.group([*copies, news["match-1"]])))) == [1, 30]
 
 
+def test_copies_stay_with_the_rest_of_their_event(grouper, news):
+    copies = [replace(news["flood-1"], article_id=f"copy-{n}", headline=f"Marlow dam bursts ({n})") for n in range(2)]
+    flood = ["copy-0", "copy-1", "flood-1", "flood-2", "flood-3"]
+    assert members(grouper.group([*copies, *news.values()])) == [flood, ["match-1"], ["rates-1", "rates-2"]]
+
+
+def test_an_earlier_article_joins_the_event_of_its_stored_copy(grouper, news):
+    stored = replace(news["flood-1"], article_id="later", date=dt.date(2024, 3, 4), event_id="a")
+    assert grouper.group([news["flood-1"]], [stored]).event_ids == {"flood-1": "a"}
+
+
 def test_held_out_events_are_recovered_across_stretches_and_nothing_is_embedded_twice(public_data):
     stories = trials.read_stories(public_data / "allsides-events.jsonl.gz")
     items = trials.shuffled([story for story in stories if not trials.is_for_tuning(story)][-100:], random.Random(0))
