@@ -28,6 +28,13 @@ def device() -> str:
     return "cuda" if ctranslate2.get_cuda_device_count() else "cpu"
 
 
+def torch_device() -> str:
+    """Like `device`, for training. The two differ where torch is a CPU build on a machine with a GPU."""
+    import torch
+
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
 def cores() -> int:
     """The cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -59,7 +66,9 @@ def converted(name: str, adapter: Path | None = None) -> Path:
     weights = sorted(source.glob("*.safetensors"))
     if not weights:
         raise ModelError(f"model {name} has no safetensors weights, and p3 does not load pickles")
-    identity = xxhash.xxh3_64(str([(str(file), file.stat().st_size, file.stat().st_mtime) for file in weights]))
+    identity = xxhash.xxh3_64(
+        str([(str(file), file.stat().st_size, file.stat().st_mtime) for file in weights]).encode()
+    )
     for file in sorted(adapter.glob("adapter_*")) if adapter else []:
         identity.update(file.read_bytes())
     return _cached(f"{Path(name).name}-{identity.hexdigest()}", lambda target: _convert(source, adapter, target))

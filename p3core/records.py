@@ -23,6 +23,8 @@ class Event:
     topic: str | None = None
     date: dt.date | None = None
     url: str | None = None
+    may_train: bool = True  # as for an article, of the summary
+    may_input: bool = True
 
 
 @dataclass(slots=True)

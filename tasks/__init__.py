@@ -1,0 +1,1 @@
+"""Steps of the pipeline: each reads the warehouse, calls p3core and commits a batch."""

@@ -1,0 +1,52 @@
+"""Keys that near-duplicate articles share: MinHash bands of the text, its opening, and the headline.
+
+Splits and models store them, so the scheme never changes.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+
+from p3core.corpus.words import Words, ngrams
+from p3core.hashing import number
+
+Fingerprints = NDArray[np.uint64]
+
+# Texts that share 80% of their 5-word runs share a band 99.8% of the time; at 50%, 54%; at 10%, 0.1%.
+BANDS, BAND_SIZE, RUN_WORDS = 12, 4, 5
+OPENING_WORDS = 25  # an excerpt has these in common with its article
+MIN_HEADLINE_WORDS = 6
+
+_SEEDS = np.array([number("minhash", index) | 1 for index in range(BANDS * BAND_SIZE)], np.uint64)
+_PERMUTATIONS = _SEEDS.astype(np.uint32)[:, None]  # odd multipliers, each a permutation of 32-bit numbers
+_MAX_WORDS = 20_000  # of a longer text, the start is enough
+
+
+def fingerprint(headline: Words, text: Words) -> Fingerprints:
+    whole = [text[:OPENING_WORDS]] if len(text) else []
+    if len(headline) >= MIN_HEADLINE_WORDS or not whole:
+        whole.append(headline)
+    keys = np.array([xxhash.xxh3_64_intdigest(words.tobytes()) for words in whole], np.uint64)
+    if len(text) < OPENING_WORDS:
+        return keys
+    minima = (_PERMUTATIONS * ngrams(text[:_MAX_WORDS], RUN_WORDS)).min(axis=1)
+    return np.concatenate([(minima * _SEEDS).reshape(BANDS, BAND_SIZE).sum(axis=1), keys])
+
+
+def pooled(articles: Sequence[Sequence[int]]) -> Fingerprints:
+    """The fingerprints of several articles, sorted, as a model carries them."""
+    return np.unique(np.fromiter((key for keys in articles for key in keys), np.uint64))
+
+
+def is_among(articles: Sequence[Sequence[int]], pool: Fingerprints) -> NDArray[np.bool_]:
+    """For each article's fingerprints, whether it or a near-duplicate is in the pool."""
+    keys = np.fromiter((key for keys in articles for key in keys), np.uint64)
+    owners = np.repeat(np.arange(len(articles)), [len(keys) for keys in articles])
+    return np.bincount(owners[np.isin(keys, pool)], minlength=len(articles)) > 0
+
+
+def half(fingerprints: Sequence[int]) -> int:
+    """0 or 1, by the text alone, so that every warehouse allots an article to the same one of guide and judge."""
+    return (fingerprints[0] >> 32) & 1

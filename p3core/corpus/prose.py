@@ -1,0 +1,61 @@
+"""An article's prose: its paragraphs and sentences, without what the outlet's site prints round them."""
+
+import re
+
+import sentencex
+
+# A blank line ends a paragraph, and so does a line that ends a sentence. Other line ends are only wrapping.
+_PARAGRAPH_END = re.compile(r"\n(?:[ \t]*\n\s*|(?<=[.!?\"”…]\n)(?![a-z]))")
+_SENTENCE_END = re.compile(r"[.!?][\"”’')\]]{0,3}$")
+_CUT_OFF = re.compile(r"(?:\.\.\.|…)\]?$")
+_FURNITURE_START = re.compile(
+    r"[\W_]{0,4}(?:advertisement|sign up|subscribe|follow (?:us|him|her|@|the \w+ on|\w+ \w+ on)|copyright|click here"
+    r"|read (?:more|or share|next|also)|(?:related|more|watch|see also|also see|graphic|video|photos?)(?: \w+)? ?[:-]"
+    r"|story continue|share this|newsletter|editor.s note|photo(?:graph)? by|photographer:|enlarge this image"
+    r"|(?:additional )?reporting by|the (?:opinions|views) expressed|this (?:story|article|post) (?:has been|was) )"
+)
+_FURNITURE_PHRASES = (
+    "contributed to this", "contributed reporting", "getty images", "ap photo", "reuters photo", "file photo",
+    "(photo", "toggle caption", "your inbox", "privacy policy", "all rights reserved", "on twitter @",
+    "twitter at @", "be reached at", "©",
+)  # fmt: skip
+_MAX_FURNITURE_LENGTH = 400
+_MAX_LABEL_WORDS = 12  # a line this short that ends no sentence is a byline, subhead or button
+# "WASHINGTON (Reuters) - ", "(CNN) ", "BECKLEY, W.Va. — "
+_DATELINE = re.compile(
+    r"(?:[A-Z][\w.,' ]{0,40})?\((?:AP|AFP|UPI|CNN\w{0,9}|Reuters)\) ?(?:[-–—]{1,2} ?)?"
+    r"|[A-Z][A-Z. ]{3,30}(?:, [A-Z][\w. ]{1,20})? ?(?:\([\w ]{2,30}\) ?)?(?:[–—]|--|- ) ?"
+)
+
+
+def paragraphs(text: str) -> list[str]:
+    """The paragraphs that an author wrote. A text with nothing else, such as a headline, is kept whole."""
+    everything = [part for part in map(str.strip, _PARAGRAPH_END.split(text)) if part]
+    kept = [part for part in everything if not _is_furniture(part)] or everything
+    for index, part in enumerate(kept[:3]):
+        if dateline := _DATELINE.match(part):
+            kept[index] = part[dateline.end() :] or part
+    return kept
+
+
+def split_sentences(paragraph: str) -> list[str]:
+    return [part.strip() for part in sentencex.segment("en", " ".join(paragraph.split())) if part.strip()]
+
+
+def sentences(text: str) -> list[str]:
+    """The author's sentences, without a last one that an excerpt cuts off."""
+    found = [sentence for paragraph in paragraphs(text) for sentence in split_sentences(paragraph)]
+    return found[:-1] if len(found) > 1 and _CUT_OFF.search(found[-1]) else found
+
+
+def is_finished(sentence: str) -> bool:
+    return bool(_SENTENCE_END.search(sentence[-4:])) and not _CUT_OFF.search(sentence[-4:])
+
+
+def _is_furniture(paragraph: str) -> bool:
+    if len(paragraph) > _MAX_FURNITURE_LENGTH:
+        return False
+    if paragraph.count(" ") < _MAX_LABEL_WORDS and not _SENTENCE_END.search(paragraph[-4:]):
+        return True
+    lower = paragraph.lower()
+    return bool(_FURNITURE_START.match(lower)) or any(map(lower.__contains__, _FURNITURE_PHRASES))

@@ -1,0 +1,12 @@
+"""`copy`: the headline unchanged. The trivial baseline, which scores well on ROUGE and flips nothing."""
+
+from p3core.flip.method import Flipper
+from p3core.selection import Output
+
+
+class Copy(Flipper):
+    name = "copy"
+    batch_size = 1000
+
+    def write(self, requests: list[tuple[str, str]]) -> list[Output]:
+        return [Output(headline) for headline, _ in requests]

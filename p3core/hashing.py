@@ -1,0 +1,18 @@
+"""Hashes that are the same on every machine. Stored ids rest on them, so they never change."""
+
+import json
+
+import xxhash
+
+
+def number(*parts: object) -> int:
+    """A 64-bit hash of plain values."""
+    return xxhash.xxh3_64_intdigest(json.dumps(parts, sort_keys=True, default=str).encode())
+
+
+def digest(*parts: object) -> str:
+    return f"{number(*parts):016x}"
+
+
+def text_digest(text: str | None) -> str:
+    return xxhash.xxh3_64_hexdigest((text or "").encode())

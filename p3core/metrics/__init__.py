@@ -1,0 +1,1 @@
+"""Metrics of single outputs, and figures with intervals over many."""

@@ -1,0 +1,45 @@
+"""What a stance model says of outputs, and how good such a model is."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from p3core.metrics.intervals import Figure, bootstrap
+from p3core.records import SIDES
+from p3core.stance.linear import LinearStance
+
+Scores = dict[str, list[float]]  # by metric, one per output
+
+
+def stance_kept(model: LinearStance, articles: Sequence[str], summaries: Sequence[str]) -> Scores:
+    """SUC: the summary has its article's label. DIST: how far apart the labels are, on -1, 0, 1.
+
+    A missing summary, given as "", is as far off as a summary could be.
+    """
+    before, after = (model.probabilities(texts).argmax(axis=1) for texts in (articles, summaries))
+    distance = np.where([not text for text in summaries], 1 + np.abs(before - 1), np.abs(before - after))
+    return {"suc": (distance == 0).astype(float).tolist(), "dist": distance.astype(float).tolist()}
+
+
+def stance_flipped(model: LinearStance, headlines: Sequence[str], flips: Sequence[str], to: Sequence[str]) -> Scores:
+    """Left against right. `flip_rate`: the flip reads as the side asked for. `moved`: more so than its headline.
+
+    A declined flip, given as "", is a miss.
+    """
+    toward = np.array([1 if side == "right" else -1 for side in to])
+    before, after = (toward * np.log(p[:, 2] / p[:, 0]) for p in map(model.probabilities, (headlines, flips)))
+    is_given = np.array([bool(flip) for flip in flips], float)
+    return {"flip_rate": (is_given * (after > 0)).tolist(), "moved": (is_given * (after > before)).tolist()}
+
+
+def macro_f1(truth: NDArray[np.integer], predicted: NDArray[np.integer]) -> float:
+    """The mean F1 over the sides that occur. Called a thousand times per interval, where scikit-learn's is slow."""
+    count = len(SIDES)
+    confusion = np.bincount(truth * count + predicted, minlength=count * count).reshape(count, count)
+    mentions = confusion.sum(axis=0) + confusion.sum(axis=1)
+    return float((2 * confusion.diagonal()[mentions > 0] / mentions[mentions > 0]).mean())
+
+
+def macro_f1_figure(truth: NDArray[np.integer], predicted: NDArray[np.integer]) -> Figure:
+    return bootstrap(lambda picks: macro_f1(truth[picks], predicted[picks]), len(truth))

@@ -1,0 +1,1 @@
+"""Models that read a text's stance: three probabilities, in the order of SIDES."""

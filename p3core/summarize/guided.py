@@ -1,0 +1,46 @@
+"""`guided`: the model reads the sentences that carry the news and the stance, and the guide picks a candidate."""
+
+from functools import partial
+from typing import Any
+
+from p3core import facts
+from p3core.corpus.prose import is_finished, sentences, split_sentences
+from p3core.selection import Output, select
+from p3core.summarize.lead import opening
+from p3core.summarize.method import Summarizer
+from p3core.summarize.plain import decoding
+from p3core.summarize.source import Choice, choose_sentences
+
+
+class Guided(Summarizer):
+    name = "guided"
+    is_baseline = False
+    choice = Choice()
+    candidates = 6
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"guide": self.tools.guide_id, "candidates": self.candidates, **self.choice._asdict()}
+
+    def write(self, texts: list[str]) -> list[Output]:
+        guide, model = self.tools.guide, self.tools.model
+        stances = guide.probabilities(texts).argmax(axis=1)
+        sources = [choose_sentences(sentences(t), s, guide, self.choice) for t, s in zip(texts, stances, strict=True)]
+        drafts = model.generate(list(map(" ".join, sources)), self.candidates, self.candidates, **decoding(model))
+        outputs = []
+        for text, stance, source, found in zip(texts, stances, sources, drafts, strict=True):
+            candidates = list(map(_whole_sentences, found))
+            best = select(candidates, guide.probabilities(candidates)[:, stance].tolist(), [partial(_invented, text)])
+            outputs.append(best if best.text else Output(opening(source), best.reason))
+        return outputs
+
+
+def _whole_sentences(draft: str) -> str:
+    """The draft without a last sentence that the length limit cut off."""
+    parts = split_sentences(draft)
+    return " ".join(parts if len(parts) < 2 or is_finished(parts[-1]) else parts[:-1])
+
+
+def _invented(article: str, summary: str) -> str | None:
+    added = (facts.capitalised(summary) - set(facts.words(article))) | (facts.numbers(summary) - facts.numbers(article))
+    return f"has {facts.listed(added)}, which the article lacks" if added else None

@@ -1,0 +1,42 @@
+"""The articles that training and evaluation read."""
+
+from p3core.cards import Model
+from p3core.corpus.fingerprints import is_among
+from p3core.hashing import text_digest
+from warehouse.store import Row, Warehouse
+
+ARTICLES = """(FROM articles
+    JOIN (SELECT article_id, text_hash, headline_hash, fingerprints FROM stored_articles) USING (article_id))"""
+NO_TEXT = text_digest(None)  # testing the hash spares reading the texts
+MAX_HELD_OUT = 5000
+
+
+def unseen(rows: list[Row], *models: Model) -> list[Row]:
+    """The rows whose article, or a near-duplicate of it, trained none of the models."""
+    for model in models:
+        is_seen = is_among([row["fingerprints"] for row in rows], model.fingerprints())
+        rows = [row for row, seen in zip(rows, is_seen, strict=True) if not seen]
+    return rows
+
+
+def with_texts(warehouse: Warehouse, rows: list[Row]) -> list[Row]:
+    """The rows with their articles' headline and text. Choosing rows first keeps a large corpus out of memory."""
+    sql = "SELECT article_id, headline, text FROM stored_articles WHERE article_id IN (SELECT unnest(?::VARCHAR[]))"
+    texts = {row["article_id"]: row for row in warehouse.rows(sql, [row["article_id"] for row in rows])}
+    return [row | texts[row["article_id"]] for row in rows]
+
+
+def held_out(warehouse: Warehouse, split: str, *models: Model) -> tuple[list[Row], int]:
+    """Articles of a split that have a side and trained none of the models, and how many were left out for that.
+
+    Excerpts are used only where the split has too few full texts.
+    """
+    rows = warehouse.rows(
+        f"""SELECT article_id, side, fingerprints FROM {ARTICLES}
+            WHERE split = ? AND side IS NOT NULL AND may_input AND text_hash <> '{NO_TEXT}'
+            QUALIFY NOT is_excerpt OR count(*) FILTER (NOT is_excerpt) OVER () < 100
+            ORDER BY article_id LIMIT {MAX_HELD_OUT}""",
+        split,
+    )
+    kept = unseen(rows, *models)
+    return with_texts(warehouse, kept), len(rows) - len(kept)

@@ -1,0 +1,23 @@
+"""Summary and flip methods, set up with a warehouse's current models."""
+
+from p3core.flip import FLIPPERS
+from p3core.flip import method as flip
+from p3core.stance.linear import LinearStance
+from p3core.summarize import SUMMARIZERS
+from p3core.summarize import method as summarize
+from tasks.models import current_model
+from tasks.settings import Settings
+from warehouse.store import Warehouse
+
+
+def summarizers(warehouse: Warehouse, settings: Settings) -> dict[str, summarize.Summarizer]:
+    """Every method, by name. They share their models, and load them on first use."""
+    guide = current_model(warehouse, "guide")
+    tools = summarize.Tools(LinearStance.load(guide.folder), guide.model_id, settings.summary_model)
+    return {name: method(tools) for name, method in SUMMARIZERS.items()}
+
+
+def flippers(warehouse: Warehouse, settings: Settings) -> dict[str, flip.Flipper]:
+    guide, flipper = current_model(warehouse, "guide"), current_model(warehouse, "flipper")
+    tools = flip.Tools(LinearStance.load(guide.folder), guide.model_id, flipper, settings.entailment_model)
+    return {name: method(tools) for name, method in FLIPPERS.items()}

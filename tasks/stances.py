@@ -1,0 +1,48 @@
+"""Score every article's stance with the current guide."""
+
+import time
+from itertools import chain
+
+from p3core.progress import progress
+from p3core.records import SIDES
+from p3core.stance.linear import LinearStance, stances
+from tasks.corpus import NO_TEXT
+from tasks.models import current_model
+from tasks.step import step
+from warehouse.runs import Run
+from warehouse.store import Row
+
+SECONDS_BETWEEN_COMMITS = 30
+_UNSCORED = f"""FROM stored_articles a
+    ANTI JOIN (FROM stored_stances WHERE model_id = ?) s ON s.article_id = a.article_id AND s.input_hash = a.text_hash
+    WHERE may_input AND text_hash <> '{NO_TEXT}'"""
+
+
+def stance_rows(model: LinearStance, texts: list[str]) -> list[Row]:
+    probabilities = model.probabilities(texts)
+    return [
+        {"stance": stance} | {f"p_{side}": p for side, p in zip(SIDES, row, strict=True)}
+        for stance, row in zip(stances(probabilities), probabilities.tolist(), strict=True)
+    ]
+
+
+@step
+def score_stances(run: Run) -> None:
+    guide = current_model(run.warehouse, "guide")
+    total = run.warehouse.rows(f"SELECT count(*) AS n {_UNSCORED}", guide.model_id)[0]["n"]
+    if not total:
+        return
+    model = LinearStance.load(guide.folder)
+    chunks = run.warehouse.chunks(f"SELECT article_id, text, text_hash {_UNSCORED}", guide.model_id)
+    with progress("Scoring stances", total) as advance:
+        for first in chunks:
+            commit_at = time.monotonic() + SECONDS_BETWEEN_COMMITS
+            with run.batch() as batch:
+                for chunk in chain([first], chunks):
+                    rows = stance_rows(model, [article["text"] for article in chunk])
+                    for row, article in zip(rows, chunk, strict=True):
+                        row.update(article_id=article["article_id"], input_hash=article["text_hash"])
+                    batch.add("stances", [row | {"model_id": guide.model_id} for row in rows])
+                    advance(len(chunk))
+                    if time.monotonic() >= commit_at:
+                        break

@@ -1,0 +1,99 @@
+"""Fine-tune the flipper on the warehouse's training pairs."""
+
+import logging
+from pathlib import Path
+
+import numpy as np
+
+from p3core.cards import Card, Model, save_fingerprints
+from p3core.corpus.fingerprints import pooled
+from p3core.flip.lexicon import Lexicon
+from p3core.flip.train import RECIPE, examples_from_pair, losses, train_adapter
+from p3core.hashing import digest
+from p3core.metrics.intervals import mean
+from tasks import models
+from tasks.corpus import unseen, with_texts
+from tasks.settings import Settings
+from tasks.step import step
+from warehouse.runs import Run
+from warehouse.store import Row, Warehouse
+
+log = logging.getLogger(__name__)
+
+MIN_EXAMPLES = 32
+MAX_HELD_OUT = 200
+LEXICON_ARTICLES = 8000
+
+
+@step
+def train_flipper(run: Run, settings: Settings, only_missing: bool, minutes: float | None = None) -> None:
+    warehouse = run.warehouse
+    with warehouse.lock("train"):
+        models.register_starters(run)
+        incumbent = models.current_model(warehouse, "flipper")
+        lexicon = Lexicon.load(incumbent.folder)
+        rows = pair_examples(warehouse, "train", lexicon, RECIPE.max_examples)
+        card = flipper_card(settings.flipper_base, rows)
+        if only_missing and not models.is_missing(warehouse, "flipper", len(rows)):
+            return
+        if len(rows) < MIN_EXAMPLES:
+            log.info("The flipper stays %s: training takes %d usable pairs", incumbent.model_id, MIN_EXAMPLES)
+        elif models.is_stored(warehouse, card.model_id):
+            log.info("%s is already trained on these pairs", card.model_id)
+        else:
+            state = warehouse.folder / "checkpoints" / f"{card.model_id}.safetensors"
+            model = fit_flipper(card, rows, lexicon, run.scratch(), state, minutes)
+            held = unseen(pair_examples(warehouse, "validation", lexicon, MAX_HELD_OUT), model, incumbent)
+            gain = None
+            if len(held) >= models.MIN_HELD_OUT:
+                new, old = held_out_losses(model, held), held_out_losses(incumbent, held)
+                card.figures["validation_loss"], gain = mean(new)._asdict(), mean(np.subtract(old, new).tolist())
+            models.store(run, model.folder, card, gain, "log-likelihood")
+            if card.model_id == state.stem:
+                state.unlink()
+
+
+def learn_lexicon(warehouse: Warehouse) -> Lexicon:
+    sql = "SELECT article_id FROM articles WHERE split = 'train' AND may_train AND NOT is_excerpt ORDER BY 1 LIMIT ?"
+    return Lexicon.learn(row["text"] for row in with_texts(warehouse, warehouse.rows(sql, LEXICON_ARTICLES)))
+
+
+def pair_examples(warehouse: Warehouse, split: str, lexicon: Lexicon, limit: int) -> list[Row]:
+    """Examples from the most similar pairs of a split, each with the fingerprints of both its articles."""
+    pairs = warehouse.rows(
+        """SELECT DISTINCT left_headline, right_headline, similarity, l.fingerprints || r.fingerprints AS fingerprints
+           FROM headline_pairs JOIN stored_articles l ON l.article_id = left_article_id
+                               JOIN stored_articles r ON r.article_id = right_article_id
+           WHERE split = ? AND similarity BETWEEN ? AND ? AND l.may_train AND r.may_train
+           ORDER BY similarity DESC, left_headline, right_headline, fingerprints LIMIT ?""",
+        split,
+        RECIPE.min_similarity,
+        RECIPE.max_similarity,
+        10 * limit,
+    )
+    return [
+        {"example": example, "fingerprints": pair["fingerprints"]}
+        for pair in pairs
+        for example in examples_from_pair(pair["left_headline"], pair["right_headline"], lexicon)
+    ][:limit]
+
+
+def flipper_card(base: str, rows: list[Row]) -> Card:
+    settings = {"base": base, **RECIPE._asdict()}
+    return Card(f"flipper-{digest(settings, [row['example'] for row in rows])}", "flipper", len(rows), settings)
+
+
+def fit_flipper(
+    card: Card, rows: list[Row], lexicon: Lexicon, folder: Path, state: Path, minutes: float | None
+) -> Model:
+    done = train_adapter(card.settings["base"], [row["example"] for row in rows], folder, state, minutes)
+    if done < 1:
+        card.model_id += f"-at-{int(1000 * done):03}"
+        log.info("The time is up at %.0f%% of the steps. The same command goes on from there.", 100 * done)
+    lexicon.save(folder)
+    save_fingerprints(folder, pooled([row["fingerprints"] for row in rows]))
+    return Model(folder, card)
+
+
+def held_out_losses(model: Model, rows: list[Row]) -> list[float]:
+    return losses(model.card.settings["base"], model.folder, [row["example"] for row in rows])

@@ -1,0 +1,250 @@
+"""The stored tables. Each has a key, and of the rows that share one, the last committed is current."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+FORMAT_VERSION = 1
+
+
+class Column(NamedTuple):
+    name: str
+    doc: str
+    type: str = "VARCHAR"
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    key: tuple[str, ...]
+    own_columns: tuple[Column, ...]
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return (*self.own_columns, Column("run_id", "The run that wrote the row"))
+
+
+def _table(name: str, key: str, *columns: Column) -> tuple[str, Table]:
+    return name, Table(name, tuple(key.split()), columns)
+
+
+_ARTICLE = Column("article_id", "The article")
+_EVENT = Column("event_id", "The event")
+_OUTLET = Column("outlet", "The publisher's canonical name")
+_OUTPUT = Column("output_id", "A hash of the output's article, input text, method, model and settings")
+_METHOD = Column("method", "The named way in which the output was made")
+_MODEL = Column("model_id", "The weights used: a row of models, or a checkpoint's name. Null where a method has none")
+_SETTINGS = Column("settings", "The settings used, as JSON")
+_INPUT = Column("input_hash", "A hash of the text that the model was given")
+_REASON = Column("reason", "Why the output is null or a fallback")
+_METRIC = Column("metric", "What was measured")
+_SCORER = Column("scorer", "Who measured it: judge, self-graded, gates, or the source of the reference")
+_SCORER_MODEL = Column("scorer_model_id", "The stance model behind the scorer")
+_SIGNALS = (
+    Column("may_train", "False where the site signals ai-train=no: no model trains on the text", "BOOLEAN"),
+    Column("may_input", "False where the site signals ai-input=no: no model reads the text", "BOOLEAN"),
+)
+_URL = Column("url", "The address that was asked for")
+_FINAL_URL = Column("final_url", "The address after redirects")
+_KIND = Column("kind", "What was asked for: list, story, link, ratings, feed or article")
+
+TABLES = dict(
+    [
+        _table(
+            "outlets",
+            "outlet tier",
+            _OUTLET,
+            Column("tier", "Where the rating is from: settings, table, package or dump. The earlier wins"),
+            Column("rating", "left, lean left, center, lean right, right or none; null where no source says"),
+            Column("domain", "The outlet's web domain"),
+            Column("rating_source", "Who gave the rating"),
+        ),
+        _table(
+            "events",
+            "event_id",
+            _EVENT,
+            Column("title", "The event's title; for a grouped event, its most central headline"),
+            Column("summary", "The editors' summary, where the source has one"),
+            Column("topic", "The event's topic"),
+            Column("date", "The event's day", "DATE"),
+            Column("url", "The page that describes the event"),
+            Column("origin", "The file or page that named the event, or 'grouping'"),
+            *_SIGNALS,
+        ),
+        _table(
+            "articles",
+            "article_id",
+            _ARTICLE,
+            _OUTLET,
+            Column("label", "The rating that the article's own source gave it. It wins over the outlet's"),
+            Column("url", "The article's address, without tracking parameters"),
+            Column("headline", "The headline"),
+            Column("text", "The body, or an excerpt of it"),
+            Column("is_excerpt", "Whether text is only the article's opening, or missing", "BOOLEAN"),
+            Column("date", "The day of publication; null where the source has none or an impossible one", "DATE"),
+            Column("authors", "The byline"),
+            Column("topic", "The topic that the source gave"),
+            *_SIGNALS,
+            Column("origin", "The file or page that the text came from"),
+            Column("text_hash", "A hash of text"),
+            Column("headline_hash", "A hash of headline"),
+            Column("fingerprints", "Keys that near-duplicates share", "UBIGINT[]"),
+        ),
+        _table(
+            "aliases",
+            "alias",
+            Column("alias", "A hash of a URL, a text or a source's name for an event", "UBIGINT"),
+            Column("target_id", "The article or event that it stands for"),
+        ),
+        _table("splits", "article_id", _ARTICLE, Column("split", "train, validation or test. Written once")),
+        _table("event_articles", "event_id article_id", _EVENT, _ARTICLE),
+        _table(
+            "reference_summaries",
+            "article_id source",
+            _ARTICLE,
+            Column("source", "Who or what wrote the summary"),
+            Column("summary", "The summary"),
+        ),
+        _table(
+            "stances",
+            "article_id model_id",
+            _ARTICLE,
+            _MODEL,
+            Column("stance", "The likeliest of left, center and right"),
+            Column("p_left", "The probability of left", "DOUBLE"),
+            Column("p_center", "The probability of center", "DOUBLE"),
+            Column("p_right", "The probability of right", "DOUBLE"),
+            _INPUT,
+        ),
+        _table(
+            "summaries",
+            "output_id",
+            _OUTPUT,
+            _ARTICLE,
+            _METHOD,
+            _MODEL,
+            Column("summary", "The machine-written summary; null where none could be made"),
+            Column("is_fallback", "Whether the article's own sentences stand in for the method's", "BOOLEAN"),
+            _REASON,
+            Column("is_baseline", "Whether the method is only there to compare with, and has no gates", "BOOLEAN"),
+            _SETTINGS,
+            _INPUT,
+        ),
+        _table(
+            "flips",
+            "output_id",
+            _OUTPUT,
+            _ARTICLE,
+            _METHOD,
+            _MODEL,
+            Column("from_side", "The article's side"),
+            Column("to_side", "The side whose framing was asked for"),
+            Column("headline", "The outlet's own headline"),
+            Column("flipped", "The machine-written headline, which no outlet published; null where none passed"),
+            _REASON,
+            Column("is_baseline", "Whether the method is only there to compare with, and has no gates", "BOOLEAN"),
+            _SETTINGS,
+            _INPUT,
+        ),
+        _table(
+            "scores",
+            "output_id metric scorer",
+            _OUTPUT,
+            _METRIC,
+            _SCORER,
+            _SCORER_MODEL,
+            Column("value", "The score", "DOUBLE"),
+        ),
+        _table(
+            "evaluations",
+            "task dataset sample_id method model_id settings side metric scorer scorer_model_id",
+            Column("task", "summarize, flip or stance"),
+            _METHOD,
+            _MODEL,
+            _SETTINGS,
+            Column("dataset", "Where the articles measured are from"),
+            Column("sample_id", "A hash of which articles were measured: figures that share it can be compared"),
+            Column("side", "The articles' side, or 'all'"),
+            _METRIC,
+            _SCORER,
+            _SCORER_MODEL,
+            Column("value", "The figure", "DOUBLE"),
+            Column("ci_low", "The low end of its 95% interval", "DOUBLE"),
+            Column("ci_high", "The high end of its 95% interval", "DOUBLE"),
+            Column("n", "The articles that it rests on", "BIGINT"),
+            Column("n_left_out", "Test articles left out because a model was trained on their text", "BIGINT"),
+        ),
+        _table(
+            "word_bias",
+            "word",
+            Column("word", "The word"),
+            Column("left_count", "Its uses in left articles", "BIGINT"),
+            Column("right_count", "Its uses in right articles", "BIGINT"),
+            Column("ratio", "How much more the right uses it", "DOUBLE"),
+        ),
+        _table(
+            "reviews",
+            "output_id reviewer question",
+            _OUTPUT,
+            Column("reviewer", "Who answered"),
+            Column("question", "What was asked"),
+            Column("answer", "The answer"),
+        ),
+        _table(
+            "fetches",
+            "run_id kind url",
+            _URL,
+            _KIND,
+            _OUTLET,
+            Column("side", "The side of the article or feed, as known at the time"),
+            Column("status", "The HTTP status; null where no answer came or nothing was asked", "BIGINT"),
+            Column("outcome", "ok, or the name of what went wrong"),
+            Column("detail", "What went wrong, in words"),
+            _FINAL_URL,
+            Column("should_retry", "Whether a later night may fare better", "BOOLEAN"),
+            Column("fetched_at", "When, in UTC", "TIMESTAMP"),
+        ),
+        _table(
+            "pages",
+            "kind url",
+            _URL,
+            _KIND,
+            _FINAL_URL,
+            Column("content", "The page as it was served", "BLOB"),
+            Column("content_type", "Its Content-Type header"),
+            *_SIGNALS,
+        ),
+        _table(
+            "rejects",
+            "origin position reason",
+            Column("origin", "The file or page that the row is in"),
+            Column("position", "The row's number there", "BIGINT"),
+            Column("reason", "Why it was left out"),
+        ),
+        _table(
+            "runs",
+            "run_id",
+            Column("flow", "What was run"),
+            Column("status", "running, completed, degraded (a source was lost), failed or killed"),
+            Column("started_at", "When it started, in UTC", "TIMESTAMP"),
+            Column("ended_at", "When it ended, in UTC", "TIMESTAMP"),
+            Column("error", "Why it did not complete"),
+        ),
+        _table(
+            "models",
+            "model_id",
+            Column("model_id", "The model's role and a hash of its data and settings"),
+            Column("role", "guide, judge or flipper"),
+            Column("is_starter", "Whether it came with the package", "BOOLEAN"),
+            Column("n_train", "The examples that it was trained on", "BIGINT"),
+            _SETTINGS,
+            Column("figures", "What it scored on held-out articles, as JSON"),
+            Column("verdict", "Why it did or did not replace the model before it"),
+        ),
+        _table(
+            "current_models",
+            "role",
+            Column("role", "guide, judge or flipper"),
+            Column("model_id", "The model in use"),
+        ),
+    ]
+)
