@@ -1,0 +1,1 @@
+"""p3 shows how news is slanted, and keeps machines from changing the slant."""

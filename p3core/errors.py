@@ -7,3 +7,7 @@ class InputError(Exception):
 
 class ModelError(Exception):
     """A model is missing or cannot be loaded. The message says which, and how to supply it."""
+
+
+class SourceError(Exception):
+    """No news could be collected."""

@@ -15,9 +15,12 @@ SECONDS_BETWEEN_LINES = 15
 
 
 @contextmanager
-def progress(step: str, total: int | None, done: int = 0) -> Iterator[Callable[[int], None]]:
+def progress(step: str, total: int | None, done: int = 0, *, is_shown: bool = True) -> Iterator[Callable[[int], None]]:
     """Yields a function to call with the number of items just finished. `done` is what an earlier run finished."""
-    if console.is_terminal and total != done:
+    if not is_shown or total == done:
+        yield lambda items: None
+        return
+    if console.is_terminal:
         from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
         columns = (*Progress.get_default_columns(), MofNCompleteColumn(), TimeElapsedColumn())
@@ -26,6 +29,8 @@ def progress(step: str, total: int | None, done: int = 0) -> Iterator[Callable[[
             yield lambda items: bar.advance(task, items)
         return
 
+    if total:
+        log.info("%s: %s to do", step, f"{total - done:,}")
     started = last_line = time.monotonic()
     finished = 0
 

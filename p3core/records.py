@@ -50,6 +50,15 @@ class Article:
 
 
 @dataclass(frozen=True, slots=True)
+class BareEvent:
+    """An event that its source lists without any article."""
+
+    origin: str
+    position: int
+    event: Event
+
+
+@dataclass(frozen=True, slots=True)
 class OutletRating:
     """One row of a ratings table."""
 
@@ -73,4 +82,4 @@ class Reject:
         return f"{self.origin} row {self.position}: {self.reason}"
 
 
-Record = Article | OutletRating | Reject
+Record = Article | BareEvent | OutletRating | Reject

@@ -39,4 +39,5 @@ class Seq2Seq:
         return [[self._decode(tokens) for tokens in result.hypotheses] for result in results]
 
     def _decode(self, tokens: list[str]) -> str:
-        return " ".join(self._tokenizer.decode([self._tokenizer.token_to_id(token) for token in tokens]).split())
+        ids = [found for found in map(self._tokenizer.token_to_id, tokens) if found is not None]
+        return " ".join(self._tokenizer.decode(ids).split())

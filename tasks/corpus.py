@@ -3,7 +3,7 @@
 from p3core.cards import Model
 from p3core.corpus.fingerprints import is_among
 from p3core.hashing import text_digest
-from warehouse.store import Row, Warehouse
+from warehouse.store import IN_LIST, Row, Warehouse
 
 ARTICLES = """(FROM articles
     JOIN (SELECT article_id, text_hash, headline_hash, fingerprints FROM stored_articles) USING (article_id))"""
@@ -21,7 +21,7 @@ def unseen(rows: list[Row], *models: Model) -> list[Row]:
 
 def with_texts(warehouse: Warehouse, rows: list[Row]) -> list[Row]:
     """The rows with their articles' headline and text. Choosing rows first keeps a large corpus out of memory."""
-    sql = "SELECT article_id, headline, text FROM stored_articles WHERE article_id IN (SELECT unnest(?::VARCHAR[]))"
+    sql = f"SELECT article_id, headline, text FROM stored_articles WHERE article_id {IN_LIST}"
     texts = {row["article_id"]: row for row in warehouse.rows(sql, [row["article_id"] for row in rows])}
     return [row | texts[row["article_id"]] for row in rows]
 

@@ -19,11 +19,11 @@ from tasks.step import step
 from tasks.train_stance import predicted_sides, true_sides
 from warehouse.batch import Batch, arrow_schema, to_arrow
 from warehouse.runs import Run
-from warehouse.store import Row, Warehouse
+from warehouse.store import IN_LIST, Row, Warehouse
 
 log = logging.getLogger(__name__)
 
-_IN_SAMPLE = "article_id IN (SELECT unnest(?::VARCHAR[]))"
+_IN_SAMPLE = f"article_id {IN_LIST}"
 _SUMMARIES = f"""
     SELECT output_id, article_id, method, model_id, settings, side, headline, text AS input, summary AS output
     FROM summaries JOIN articles USING (article_id) WHERE {_IN_SAMPLE} ORDER BY article_id, method"""
@@ -71,7 +71,9 @@ def _flip_scores(outputs: list[Row], scorers: dict[str, Model]) -> Iterator[Row]
     yield from _score_rows(outputs, {"coverage": [float(bool(row["output"])) for row in outputs]}, "gates")
     for scorer, model in scorers.items():
         columns = (_column(outputs, name) for name in ("input", "output", "to_side"))
-        yield from _score_rows(outputs, stance_flipped(LinearStance.load(model.folder), *columns), scorer, model.model_id)
+        yield from _score_rows(
+            outputs, stance_flipped(LinearStance.load(model.folder), *columns), scorer, model.model_id
+        )
 
 
 def _rouge_scores(outputs: list[Row], references: list[Row]) -> Iterator[Row]:

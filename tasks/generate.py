@@ -13,7 +13,7 @@ from tasks.selection import Selection
 from tasks.settings import Settings
 from tasks.step import step
 from warehouse.runs import Run
-from warehouse.store import Row
+from warehouse.store import IN_LIST, Row
 
 
 @step
@@ -58,7 +58,7 @@ def _generate(
     current = {row["output_id"] for row in run.warehouse.rows(f"SELECT output_id FROM {table}")}
     todo = {output_id: job for output_id, job in made_by_id.items() if output_id not in current}
     # Back at earlier settings, their outputs are committed again rather than written again.
-    sql = f"SELECT * EXCLUDE (run_id) FROM all_{table} WHERE output_id IN (SELECT unnest(?::VARCHAR[]))"
+    sql = f"SELECT * EXCLUDE (run_id) FROM all_{table} WHERE output_id {IN_LIST}"
     with run.batch() as batch:
         batch.add(table, earlier := run.warehouse.rows(sql, list(todo)))
     for row in earlier:

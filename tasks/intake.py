@@ -1,5 +1,6 @@
 """Records into the corpus, as one batch: the way in for dumps and for scraped news alike."""
 
+import datetime as dt
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,12 +13,12 @@ from p3core.corpus.identity import Identities, article_aliases
 from p3core.corpus.urls import canonical_url
 from p3core.corpus.words import hash_words
 from p3core.hashing import text_digest
-from p3core.records import Article, Event, OutletRating, Record, Reject
+from p3core.records import Article, BareEvent, Event, OutletRating, Record, Reject
 from tasks.corpus import NO_TEXT
 from tasks.outlets import OutletLedger
 from tasks.settings import Settings
 from warehouse.batch import Batch, arrow_schema, to_arrow
-from warehouse.store import Row, Warehouse, read_parquet
+from warehouse.store import IN_LIST, Row, Warehouse, read_parquet
 
 CHUNK_CHARACTERS = 12_000_000  # of text held in memory at once
 CHUNK_ROWS = 10_000
@@ -91,6 +92,11 @@ class Intake:
             elif isinstance(record, OutletRating):
                 self._outlets.add_rating(record)
                 self.counts.stored += 1
+            elif isinstance(record, BareEvent):
+                is_known = self._identities.knows_event(record.event, record.origin)
+                self._event(record.event, record.origin, None)
+                self.counts.stored += not is_known
+                self.counts.merged += is_known
             else:
                 chunk.append(self._article(record))
                 characters += len(record.text or "")
@@ -112,9 +118,7 @@ class Intake:
         self.counts.stored += is_new
         self.counts.merged += not is_new
         if event := article.event:
-            event_id = self._identities.event_id(event, article.origin)
-            described = event_row(event, article.origin) | {"event_id": event_id, "date": event.date or article.date}
-            self._events[event_id] = _filled(self._events.get(event_id, {}), described)
+            event_id = self._event(event, article.origin, article.date)
             self._pending["event_articles"].append({"event_id": event_id, "article_id": article_id})
         for source, summary in article.references.items():
             self._pending["reference_summaries"].append(
@@ -140,6 +144,12 @@ class Intake:
         }
         return row, is_new
 
+    def _event(self, event: Event, origin: str, date: dt.date | None) -> str:
+        event_id = self._identities.event_id(event, origin)
+        described = event_row(event, origin) | {"event_id": event_id, "date": event.date or date}
+        self._events[event_id] = _filled(self._events.get(event_id, {}), described)
+        return event_id
+
     def _add_articles(self, firsts: Path, copies: Path) -> None:
         with self._batch.warehouse.connect("stored_articles") as connection:
             repeated = [article_id for article_id, has_copies in self.article_ids.items() if has_copies]
@@ -151,7 +161,7 @@ class Intake:
 
     def _add_events(self) -> None:
         """A stored event keeps what it has, and gains what it lacked."""
-        sql = "SELECT * EXCLUDE (run_id) FROM events WHERE event_id IN (SELECT unnest(?::VARCHAR[]))"
+        sql = f"SELECT * EXCLUDE (run_id) FROM events WHERE event_id {IN_LIST}"
         stored = {row["event_id"]: row for row in self._batch.warehouse.rows(sql, list(self._events))}
         versions = [(stored.get(key, {}), event) for key, event in self._events.items()]
         rows = [_filled(new, old) if self._newest_wins else _filled(old, new) for old, new in versions]
@@ -159,7 +169,7 @@ class Intake:
 
 
 def event_row(event: Event, origin: str) -> Row:
-    described = {name: getattr(event, name) for name in arrow_schema("events").names if hasattr(event, name)}
+    described = {name: getattr(event, name) for name in Event.__dataclass_fields__ if name != "key"}
     return described | {"event_id": event.key, "origin": origin}
 
 

@@ -48,8 +48,9 @@ def store(run: Run, folder: Path, card: Card, gain: Figure | None, measure: str)
         is_better, verdict = False, f"not in use: under {MIN_HELD_OUT} held-out examples to compare it on"
     else:
         is_better = gain.ci_low > 0
+        incumbent = current_model(run.warehouse, card.role).model_id
         verdict = (
-            f"{'replaced' if is_better else 'not clearly better than'} {current_model(run.warehouse, card.role).model_id}"
+            f"{'replaced' if is_better else 'not clearly better than'} {incumbent}"
             f": {measure} {gain.value:+.3f} [{gain.ci_low:+.3f}, {gain.ci_high:+.3f}] on {gain.n} held-out examples"
         )
     log.info("%s: %s", card.model_id, verdict)

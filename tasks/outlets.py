@@ -1,12 +1,13 @@
 """The outlets that a warehouse knows, and the rows that keep its `outlets` table up to date."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from pathlib import PurePath
 
 from p3core.corpus.outlets import Outlet, Outlets
 from p3core.corpus.urls import domain_of
 from p3core.ratings import parse_rating
-from p3core.records import Article, OutletRating
+from p3core.records import Article, OutletRating, side_of
 from tasks.settings import Settings
 from warehouse.store import Row, Warehouse
 
@@ -17,6 +18,15 @@ def known_outlets(warehouse: Warehouse, settings: Settings) -> Outlets:
     # A domain seen in a dump may be an aggregator's, so only a ratings table's domain names an outlet.
     met = [Outlet(r["outlet"], domains=(r["domain"],) if r["domain"] and r["tier"] == "table" else ()) for r in stored]
     return Outlets([*_configured(settings), *met, *_configured(settings)])
+
+
+def side_finder(warehouse: Warehouse, settings: Settings) -> Callable[[Article], str | None]:
+    """Gives the side of an article that is not stored yet, as `articles` would."""
+    outlets = known_outlets(warehouse, settings)
+    ratings = {outlet.name: outlet.rating for outlet in outlets}
+    ratings |= {row["outlet"]: row["rating"] for row in warehouse.rows("FROM outlets WHERE rating IS NOT NULL")}
+    ratings |= {outlets.resolve(entry.name) or "": entry.rating for entry in _configured(settings) if entry.rating}
+    return lambda article: side_of(article.rating or ratings.get(outlets.resolve(article.outlet, article.url) or ""))
 
 
 class OutletLedger:
@@ -54,9 +64,9 @@ class OutletLedger:
         rows += [_listed(outlet, outlet.name, "package") for outlet in Outlets() if outlet.name in in_use]
         # An outlet that has left p3.toml loses the rating that it had there.
         configured = {name: _row(name, "settings", None, None, None) for name, tier in stored if tier == "settings"}
-        for outlet in _configured(self._settings):
-            name = self._outlets.resolve(outlet.name) or outlet.name
-            configured[name] = _listed(outlet, name, "settings")
+        for entry in _configured(self._settings):
+            name = self._outlets.resolve(entry.name) or entry.name
+            configured[name] = _listed(entry, name, "settings")
         return [*rows, *configured.values()]
 
 

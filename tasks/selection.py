@@ -44,7 +44,8 @@ def select_articles(run: Run, limit: int | None) -> Selection:
     )
     fresh = unseen(tests, *(current_model(warehouse, role) for role in ROLES))
     size = MAX_SAMPLE if limit is None else limit
-    candidates, sample = _sides_in_turn(fresh), []
+    candidates = _sides_in_turn(fresh)
+    sample: list[str] = []
     while candidates and len(sample) < size:
         rows, candidates = with_texts(warehouse, candidates[: 2 * size + 100]), candidates[2 * size + 100 :]
         # A text that is its own summary would score a free success.

@@ -21,7 +21,7 @@ def step(function: Callable[P, R]) -> Callable[P, R]:
         from prefect.cache_policies import NO_CACHE
 
         # Resuming comes from the warehouse, so Prefect caches and stores nothing.
-        as_task = task(function, cache_policy=NO_CACHE, persist_result=False)
+        as_task = task(cache_policy=NO_CACHE, persist_result=False)(function)
         return cast(Callable[P, R], as_task)(*args, **kwargs)
 
     return call

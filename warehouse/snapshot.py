@@ -9,7 +9,8 @@ from warehouse.schema import TABLES
 from warehouse.store import Warehouse, literal
 from warehouse.views import DERIVED_COLUMNS, VIEWS
 
-STORAGE_VERSION = "v1.2.0"  # older DuckDB clients cannot open the default format
+# Older DuckDB clients cannot open the default format, and a default row group of long texts takes a gigabyte to write.
+_OPTIONS = "STORAGE_VERSION 'v1.2.0', ROW_GROUP_SIZE 8192"
 
 
 def column_doc(view: str, column: str) -> str:
@@ -45,7 +46,7 @@ def publish(warehouse: Warehouse) -> Path:
 def _write(warehouse: Warehouse, file: Path) -> None:
     with warehouse.connect() as connection:
         connection.execute("SET preserve_insertion_order = false")
-        connection.execute(f"ATTACH {literal(file)} AS snapshot (STORAGE_VERSION '{STORAGE_VERSION}')")
+        connection.execute(f"ATTACH {literal(file)} AS snapshot ({_OPTIONS})")
         connection.execute("BEGIN")
         for name, view in VIEWS.items():
             connection.execute(f"CREATE TABLE snapshot.{name} AS FROM {name}")

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 Row = dict[str, Any]
 Batches = dict[str, dict[str, int]]  # batch id -> table -> rows, oldest first
 
+IN_LIST = "IN (SELECT unnest(?::VARCHAR[]))"  # for a parameter that is a list of strings, however long
 MEMORY_LIMIT = "800MB"  # DuckDB spills to disk beyond it
 _ASKS_FOR_CATALOG = re.compile(r"\b(show|information_schema|duckdb_\w+|pg_\w+|sqlite_\w+|pragma\w*)\b", re.IGNORECASE)
 

@@ -7,15 +7,19 @@ import xxhash
 
 from p3core.corpus.urls import url_key
 from p3core.corpus.words import Words
-from p3core.hashing import digest, number
+from p3core.hashing import number
 from p3core.records import Article, Event
 
 MIN_DISTINCTIVE_WORDS = 50  # a shorter text can be a paywall notice that many articles share
 
 
+def url_alias(url: str | None) -> int | None:
+    return number("url", key) if url and (key := url_key(url)) else None
+
+
 def article_aliases(article: Article, outlet: str | None, text: Words) -> list[int]:
     """What the article is known by, most telling first."""
-    aliases = [number("url", key)] if article.url and (key := url_key(article.url)) else []
+    aliases = [alias] if (alias := url_alias(article.url)) else []
     wording = xxhash.xxh3_64_intdigest(text.tobytes()) if len(text) else (article.text, article.date)
     if len(text) >= MIN_DISTINCTIVE_WORDS and not article.is_excerpt:
         aliases.append(number("text", wording))
@@ -40,16 +44,15 @@ class Identities:
     def event_id(self, event: Event, origin: str) -> str:
         """The source's own key, unless another event has it: many dumps number their events from 1."""
         if (origin, event.key) not in self._events_by_origin:
-            title = _folded(event.title)
-            scope = title or (PurePath(origin).name if event.key.isdigit() else "")
-            aliases = [number("event", event.key, scope)]
-            if title and event.date:
-                aliases.append(number("event on", title, event.date))
-            fresh = f"{event.key}-{digest(scope)[:8]}" if event.key in self._event_ids else event.key
+            aliases = _event_aliases(event, origin)
+            fresh = f"{event.key}-{aliases[0] >> 32:08x}" if event.key in self._event_ids else event.key
             event_id = self._remember(aliases, self._find(aliases) or fresh)
             self._event_ids.add(event_id)
             self._events_by_origin[origin, event.key] = event_id
         return self._events_by_origin[origin, event.key]
+
+    def knows_event(self, event: Event, origin: str) -> bool:
+        return self._find(_event_aliases(event, origin)) is not None
 
     def _find(self, aliases: list[int]) -> str | None:
         return next(filter(None, (self._aliases.get(alias) or self.new_aliases.get(alias) for alias in aliases)), None)
@@ -59,6 +62,12 @@ class Identities:
             if alias not in self._aliases:
                 self.new_aliases.setdefault(alias, target_id)
         return target_id
+
+
+def _event_aliases(event: Event, origin: str) -> list[int]:
+    title = _folded(event.title)
+    by_key = number("event", event.key, title or (PurePath(origin).name if event.key.isdigit() else ""))
+    return [by_key, number("event on", title, event.date)] if title and event.date else [by_key]
 
 
 def _folded(title: str | None) -> str:

@@ -62,9 +62,8 @@ def train_adapter(
     model = get_peft_model(model, lora)
     steps = batches(examples, lambda example: len(example.target), schedule)
     done = fit("Training the flipper", model, steps, partial(_loss, model, tokenizer), schedule, state, minutes)
-    model.peft_config["default"].base_model_name_or_path = Path(base).name if Path(base).is_dir() else base
-    model.peft_config["default"].target_modules = sorted(model.peft_config["default"].target_modules)
-    model.half().save_pretrained(folder, save_embedding_layers=False)
+    model.peft_config["default"].base_model_name_or_path = base  # not the folder that it was loaded from
+    model.half().save_pretrained(str(folder), save_embedding_layers=False)
     (folder / "README.md").unlink(missing_ok=True)  # peft's blank model card
     return done / len(steps)
 

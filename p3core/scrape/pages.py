@@ -1,6 +1,6 @@
 """Records from a page that was saved or archived, whichever site it is from."""
 
-from p3core.records import Record, Reject
+from p3core.records import BareEvent, Record, Reject
 from p3core.scrape.allsides import is_allsides, parse_list, parse_ratings, parse_story
 from p3core.scrape.portal import Fault, extract_article
 
@@ -15,7 +15,7 @@ def read_page(
     if story := parse_story(content, origin, url):
         for article in story.articles:
             article.position = position
-        return [*story.articles] or [Reject(origin, position, f"AllSides story {story.event.title!r} has no articles")]
+        return [*story.articles] or [BareEvent(origin, position, story.event)]
     if ratings := parse_ratings(content, origin):
         return [*ratings]
     if is_allsides(content, url):

@@ -1,6 +1,9 @@
 """How politely, and within what limits, p3 fetches."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Self
+from urllib.parse import urlsplit
 
 from p3core.errors import InputError
 
@@ -41,3 +44,15 @@ class FetchPolicy:
         """Whether the user configured this host. An IPv6 address is listed in brackets, as in a URL."""
         host = f"[{host.strip('[]')}]" if ":" in host else host
         return any(entry.lower() in (host, f"{host}:{port}") for entry in self.allowed_hosts)
+
+    def allowing(self, urls: Iterable[str]) -> Self:
+        """This policy, with the host and port of each URL among those that the user configured."""
+        hosts = list(self.allowed_hosts)
+        for url in urls:
+            try:
+                parts = urlsplit(url)
+                default = "" if parts.port else ":443" if parts.scheme == "https" else ":80"
+            except ValueError as error:
+                raise InputError(f"{url} is not a URL: {error}") from error
+            hosts.append(parts.netloc.rpartition("@")[2] + default)
+        return replace(self, allowed_hosts=tuple(hosts))

@@ -1,7 +1,9 @@
 """What came of fetching a URL."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
+
+from p3core.records import Article, Event
 
 Outcome = Literal[
     "ok",
@@ -34,6 +36,14 @@ class Response:
     @property
     def ok(self) -> bool:
         return self.outcome == "ok"
+
+    def marked(self, article: Article) -> Article:
+        """An article read from this page, with the site's signals on it and on its event."""
+        event = article.event and self.marked_event(article.event)
+        return replace(article, event=event, may_train=self.may_train, may_input=self.may_input)
+
+    def marked_event(self, event: Event) -> Event:
+        return replace(event, may_train=self.may_train, may_input=self.may_input)
 
 
 class FetchError(Exception):

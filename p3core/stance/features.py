@@ -50,9 +50,9 @@ class Vocabulary:
     def weigh(self, texts: Sequence[Words]) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float32]]:
         """Rows, columns and values of the texts' TF-IDF matrix. Counts are logarithmic, and rows have length 1."""
         owners, buckets = self.featurizer.buckets(texts)
-        columns = self._column_after[buckets]
-        is_known = columns > 0
-        cells, counts = np.unique((owners[is_known] << 32) | (columns[is_known] - 1), return_counts=True)
+        found = self._column_after[buckets]
+        is_known = found > 0
+        cells, counts = np.unique((owners[is_known] << 32) | (found[is_known] - 1), return_counts=True)
         rows, columns = cells >> 32, cells & 0xFFFFFFFF
         values = (1 + np.log(counts.astype(np.float32))) * self.idf[columns]
         lengths = np.sqrt(np.bincount(rows, values * values)).astype(np.float32)

@@ -7,7 +7,7 @@ from collections import Counter
 
 import pytest
 
-from p3core.records import UNRATED, OutletRating, Reject
+from p3core.records import UNRATED, BareEvent, OutletRating, Reject
 from p3core.scrape.allsides import StoryLink, parse_list, parse_news_page, parse_ratings, parse_story
 from p3core.scrape.pages import read_page
 
@@ -125,7 +125,8 @@ def test_read_page_tells_the_kinds_of_page_apart():
     articles = read_page(astro(card() * 2), "crawl.warc", position=7)
     assert [(article.position, article.event.title) for article in articles] == [(7, TITLE)] * 2
     assert read_page(RATINGS, "a") == [OutletRating("a", 1, "Quay Courier", UNRATED)]
-    assert read_page(astro(""), "a") == [Reject("a", 1, f"AllSides story {TITLE!r} has no articles")]
+    (bare,) = read_page(astro(""), "a")
+    assert isinstance(bare, BareEvent) and bare.event.title == TITLE
     text = "The council of Marlow Quay will pay for a night ferry, it said on Tuesday. " * 5
     (reject,) = read_page(page(f"<main><h1>Ferry</h1><p>{text}</p></main>"), "a")
     assert reject.reason == "this AllSides page is neither a story nor a ratings table"

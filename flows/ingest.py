@@ -1,0 +1,16 @@
+"""Read dumps into the warehouse."""
+
+from prefect import flow
+
+from flows.outcome import Outcome, published_run
+from tasks.arrange import arrange_articles
+from tasks.ingest import Dumps, ingest_dumps
+from tasks.settings import Settings
+
+
+@flow(name="p3-ingest")
+def ingest(settings: Settings, dumps: Dumps) -> Outcome:
+    with published_run(settings, "ingest") as (this, outcome):
+        outcome.counts = ingest_dumps(this, settings, dumps)
+        arrange_articles(this, settings)
+    return outcome

@@ -1,0 +1,49 @@
+"""The `p3` command. Each command imports what it needs when it runs, so that the light ones start at once."""
+
+import logging
+import os
+import sys
+
+import typer
+
+from p3.commands import pipeline, reading, texts
+from p3core.errors import InputError, ModelError, SourceError
+from warehouse.errors import WarehouseError
+
+FAILED, BAD_INPUT = 1, 2
+
+app = typer.Typer(
+    help="Shows how news is slanted, and keeps machines from changing the slant. Start with `p3 run --sample`.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    *(pipeline.run, pipeline.ingest, pipeline.scrape, pipeline.train),
+    *(reading.query, reading.status),
+    *(texts.stance, texts.summarize, texts.flip),
+):
+    app.command()(command)
+
+
+class _StandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        from p3.terminal import say
+
+        say(record.getMessage())
+
+
+def main() -> None:
+    # By default OpenMP threads spin while they wait, which is ruinous as soon as anything else uses a core.
+    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    for package in ("p3", "flows", "tasks", "p3core"):
+        logger = logging.getLogger(package)
+        logger.handlers, logger.propagate = [_StandardError()], False
+        logger.setLevel(logging.INFO)
+    try:
+        app(prog_name="p3")
+    except (InputError, WarehouseError, ModelError, SourceError, OSError) as error:
+        logging.getLogger("p3").error("p3: %s", error)
+        sys.exit(BAD_INPUT if isinstance(error, InputError | WarehouseError) else FAILED)

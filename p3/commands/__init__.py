@@ -1,0 +1,1 @@
+"""The commands, by kind: those that run a flow, read the warehouse, or work on texts."""

@@ -1,0 +1,41 @@
+"""Text for people. Whatever a headline holds, it reaches the terminal as text and not as a control code."""
+
+import re
+import sys
+from collections.abc import Iterable, Sequence
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_WIDTH_IN_A_PIPE = 200
+
+
+def plain(value: object) -> str:
+    return "" if value is None else _CONTROL.sub("\ufffd", str(value))
+
+
+def say(message: str) -> None:
+    """A line on standard error, above any progress bar."""
+    from p3core.progress import console
+
+    console.print(plain(message), markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    columns = (Column(Text(plain(name)), overflow="fold") for name in header)
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        table.add_row(*(Text(plain(cell)) for cell in row))
+    console = Console(width=None if sys.stdout.isatty() else _WIDTH_IN_A_PIPE)
+    if title:
+        console.print(Text(f"\n{title}", "bold"), soft_wrap=True)
+    console.print(table)
+
+
+def print_json(row: object) -> None:
+    import msgspec
+
+    sys.stdout.buffer.write(msgspec.json.encode(row, enc_hook=str) + b"\n")

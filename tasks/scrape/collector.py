@@ -1,0 +1,85 @@
+"""What a scrape has gathered since its last commit: records, the ledger of requests, and raw pages."""
+
+import time
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+
+from p3core.records import Article, Record
+from p3core.scrape.fetcher import Fetcher
+from p3core.scrape.portal import Fault
+from p3core.scrape.response import Response
+from tasks.intake import Counts, Intake
+from tasks.outlets import known_outlets, side_finder
+from tasks.scrape.history import History
+from tasks.scrape.scope import Scope
+from tasks.settings import Settings
+from warehouse.runs import Run, now
+from warehouse.store import IN_LIST, Row
+
+SECONDS_BETWEEN_COMMITS = 30
+MAX_PENDING_BYTES = 100_000_000
+# A wall, a block or a wrong page may be gone tomorrow. A teaser or a video page will not.
+_MAY_PASS = {"refused", "consent_page", "interstitial", "bot_check", "not_a_story"}
+_PAGE_COLUMNS = ("url", "final_url", "content", "content_type", "may_train", "may_input")
+
+
+class Collector:
+    def __init__(
+        self, run: Run, settings: Settings, scope: Scope, fetcher: Fetcher, pool: ProcessPoolExecutor, newest_wins: bool
+    ) -> None:
+        self.run, self.settings, self.scope, self.fetcher, self.pool = run, settings, scope, fetcher, pool
+        self.outlets = known_outlets(run.warehouse, settings)
+        self.history = History(run.warehouse, settings.scrape)
+        self.counts = Counts()
+        self.records: list[Record] = []
+        self.has_list = False  # whether AllSides has answered with a list of stories
+        self._newest_wins = newest_wins
+        self._side_of = side_finder(run.warehouse, settings)
+        self._fetches: list[Row] = []
+        self._pages: list[Row] = []
+        self._committed_at = time.monotonic()
+
+    def log(self, kind: str, response: Response, fault: Fault | None = None, card: Article | None = None) -> None:
+        """Record a request. `fault` is what was wrong with an answer that did come; `card` is what it was for."""
+        outcome, detail = (fault.outcome, fault.detail) if fault else (response.outcome, response.detail)
+        row = {
+            "kind": kind,
+            "url": response.url,
+            "final_url": response.final_url,
+            "status": response.status,
+            "outcome": outcome,
+            "detail": detail or None,
+            "should_retry": response.should_retry or outcome in _MAY_PASS,
+            "fetched_at": now(),
+            "outlet": card and self.outlets.resolve(card.outlet, card.url),
+            "side": card and self._side_of(card),
+        }
+        self._fetches.append(row)
+        self.history.note(row)
+
+    def keep_page(self, kind: str, response: Response) -> None:
+        if response.ok:
+            self._pages.append({"kind": kind} | {name: getattr(response, name) for name in _PAGE_COLUMNS})
+
+    def kept_pages(self, kind: str, urls: list[str]) -> Iterator[Response]:
+        sql = f"SELECT {', '.join(_PAGE_COLUMNS)} FROM stored_pages WHERE kind = ? AND url {IN_LIST}"
+        for chunk in self.run.warehouse.chunks(sql, kind, urls, size=20) if urls else []:
+            yield from (Response(outcome="ok", status=200, **row) for row in chunk)
+
+    def commit_if_due(self) -> None:
+        """Call it only where every request logged has its records, so that a kill loses no article for good."""
+        is_large = sum(len(page["content"]) for page in self._pages) >= MAX_PENDING_BYTES
+        if is_large or time.monotonic() - self._committed_at >= SECONDS_BETWEEN_COMMITS:
+            self.commit()
+
+    def commit(self) -> None:
+        with self.run.warehouse.lock("corpus"), self.run.batch() as batch:
+            if self.records:
+                intake = Intake(batch, self.settings, self.run.scratch(), newest_wins=self._newest_wins)
+                intake.take(self.records)
+                self.counts.add(intake.counts)
+            batch.add("fetches", self._fetches)
+            for start in range(0, len(self._pages), 50):  # small row groups, so that one page is cheap to read
+                batch.add("pages", self._pages[start : start + 50])
+        self.records, self._fetches, self._pages = [], [], []
+        self._committed_at = time.monotonic()

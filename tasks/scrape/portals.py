@@ -1,0 +1,59 @@
+"""Turn excerpts into full articles, by fetching their outlets' own pages."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from p3core.corpus.identity import url_alias
+from p3core.progress import progress
+from p3core.records import Article
+from p3core.scrape.extraction import extract_all
+from p3core.scrape.portal import Fault
+from tasks.scrape.collector import Collector
+
+_BY_ALIAS = """
+    SELECT alias, label AS rating, outlet, url, headline, if(is_excerpt, text, NULL) AS text, is_excerpt, date
+    FROM stored_aliases JOIN stored_articles ON article_id = target_id WHERE alias IN (SELECT unnest(?::UBIGINT[]))"""
+
+
+def collect_portals(collector: Collector, cards: list[Article], is_stored: bool = False) -> None:
+    """Add each card, as a full article where its page gives one. Cards that are stored are added only then."""
+    full = {
+        url for url, card in stored_cards(collector, [card.url for card in cards if card.url]) if not card.is_excerpt
+    }
+    same_page: dict[int | None, list[Article]] = defaultdict(list)
+    for card in cards:
+        is_wanted = card.url and card.url not in full and collector.history.is_due("article", card.url)
+        same_page[url_alias(card.url) if is_wanted and collector.settings.scrape.portals else None].append(card)
+    unwanted = same_page.pop(None, [])
+    collector.records += [] if is_stored else unwanted
+
+    wanted = {str(copies[0].url): copies[0] for copies in same_page.values()}
+    with progress("Fetching articles", len(wanted)) as advance:
+        for response, result in extract_all(collector.fetcher.fetch_all(wanted), wanted, collector.pool):
+            first, *others = same_page[url_alias(response.url)]
+            collector.log("article", response, result if isinstance(result, Fault) else None, first)
+            collector.keep_page("article", response)
+            if isinstance(result, Article):
+                collector.records += [result, *others]
+            elif not is_stored:
+                collector.records += [first, *others]
+            collector.commit_if_due()
+            advance(1)
+
+
+def due_excerpts(collector: Collector, untried: bool) -> list[Article]:
+    """The stored excerpts whose page is due for another attempt and, with `untried`, those never tried."""
+    urls = collector.history.retries("article")
+    if untried:
+        sql = "SELECT url FROM articles WHERE is_excerpt AND url IS NOT NULL"
+        urls += [row["url"] for row in collector.run.warehouse.rows(sql)]
+    cards = (card for _, card in stored_cards(collector, urls))
+    return [card for card in cards if card.is_excerpt and collector.scope.has(card, collector.outlets)]
+
+
+def stored_cards(collector: Collector, urls: list[str]) -> list[tuple[str, Article]]:
+    """The stored article for each URL that has one, without its text unless that is an excerpt."""
+    aliases = {url: alias for url in urls if (alias := url_alias(url))}
+    rows = collector.run.warehouse.rows(_BY_ALIAS, list(aliases.values())) if aliases else []
+    stored = {row.pop("alias"): Article("", 1, **row) for row in rows}
+    return [(url, replace(stored[alias], origin=url, url=url)) for url, alias in aliases.items() if alias in stored]
