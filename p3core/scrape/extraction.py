@@ -17,7 +17,7 @@ MAX_WAITING = 64  # pages held in memory for a free core
 
 def extraction_pool() -> ProcessPoolExecutor:
     """Workers are spawned, since a process with threads cannot be forked safely, and end with their parent."""
-    return ProcessPoolExecutor(min(cores(), 8), multiprocessing.get_context("spawn"), _end_with_parent)
+    return ProcessPoolExecutor(min(cores(), 8), multiprocessing.get_context("spawn"), _start_worker)
 
 
 def extract_all(
@@ -69,7 +69,9 @@ def complete(card: Article, response: Response) -> Article | Fault:
     )
 
 
-def _end_with_parent() -> None:
+def _start_worker() -> None:
+    os.nice(5)  # a fetch that waits for a core holds its host up, and no later speed wins that time back
+
     def watch() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()

@@ -10,7 +10,7 @@ from tasks.intake import Counts
 from tasks.scrape.allsides import collect_allsides
 from tasks.scrape.collector import Collector
 from tasks.scrape.feeds import collect_feeds, feeds_to_read
-from tasks.scrape.health import check_sources
+from tasks.scrape.health import check_sources, report_nothing_new
 from tasks.scrape.portals import collect_portals, due_excerpts
 from tasks.scrape.reparse import reparse_pages
 from tasks.scrape.scope import Scope
@@ -22,6 +22,8 @@ from warehouse.runs import Run
 @step
 def scrape_sources(run: Run, settings: Settings, scope: Scope, excerpts: bool = False) -> Counts:
     """With `excerpts`, also fetch the full text of stored excerpts that came from dumps."""
+    if excerpts and not settings.scrape.portals:
+        raise InputError("--excerpts fetches from portals, which `portals = false` under [scrape] turns off")
     with _collector(run, settings, scope) as collector:
         feeds = feeds_to_read(collector)
         if not (settings.scrape.allsides or feeds or excerpts):
@@ -32,6 +34,7 @@ def scrape_sources(run: Run, settings: Settings, scope: Scope, excerpts: bool = 
         collect_feeds(collector, feeds)
         collect_portals(collector, retries, is_stored=True)
     check_sources(run)
+    report_nothing_new(collector)
     return collector.counts
 
 
@@ -39,6 +42,7 @@ def scrape_sources(run: Run, settings: Settings, scope: Scope, excerpts: bool = 
 def parse_again(run: Run, settings: Settings, scope: Scope) -> Counts:
     with _collector(run, settings, scope, newest_wins=True) as collector:
         reparse_pages(collector)
+    report_nothing_new(collector)
     return collector.counts
 
 

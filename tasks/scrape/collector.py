@@ -10,7 +10,7 @@ from p3core.scrape.portal import Fault
 from p3core.scrape.response import Response
 from tasks.intake import Counts, Intake
 from tasks.outlets import known_outlets, side_finder
-from tasks.scrape.history import History
+from tasks.scrape.history import LINK_FAILED, History
 from tasks.scrape.scope import Scope
 from tasks.settings import Settings
 from warehouse.runs import Run, now
@@ -19,7 +19,7 @@ from warehouse.store import IN_LIST, Row
 SECONDS_BETWEEN_COMMITS = 30
 MAX_PENDING_BYTES = 100_000_000
 # A wall, a block or a wrong page may be gone tomorrow. A teaser or a video page will not.
-_MAY_PASS = {"refused", "consent_page", "interstitial", "bot_check", "not_a_story"}
+_MAY_PASS = {"refused", "consent_page", "interstitial", "bot_check", "not_a_story", "no_link", LINK_FAILED}
 _PAGE_COLUMNS = ("url", "final_url", "content", "content_type", "may_train", "may_input")
 
 
@@ -32,16 +32,21 @@ class Collector:
         self.history = History(run.warehouse, settings.scrape)
         self.counts = Counts()
         self.records: list[Record] = []
-        self.has_list = False  # whether AllSides has answered with a list of stories
+        self.outlets_seen: set[str | None] = set()  # of the articles committed
         self._newest_wins = newest_wins
-        self._side_of = side_finder(run.warehouse, settings)
         self._fetches: list[Row] = []
         self._pages: list[Row] = []
         self._committed_at = time.monotonic()
+        self.reload_ratings()
+
+    def reload_ratings(self) -> None:
+        self._side_of = side_finder(self.run.warehouse, self.settings)
 
     def log(self, kind: str, response: Response, fault: Fault | None = None, card: Article | None = None) -> None:
-        """Record a request. `fault` is what was wrong with an answer that did come; `card` is what it was for."""
-        outcome, detail = (fault.outcome, fault.detail) if fault else (response.outcome, response.detail)
+        """Record a request. `fault` is what was wrong with the answer, if one came; `card` is what it was for."""
+        outcome, detail = (
+            (fault.outcome, fault.detail) if fault and response.ok else (response.outcome, response.detail)
+        )
         row = {
             "kind": kind,
             "url": response.url,
@@ -62,6 +67,7 @@ class Collector:
             self._pages.append({"kind": kind} | {name: getattr(response, name) for name in _PAGE_COLUMNS})
 
     def kept_pages(self, kind: str, urls: list[str]) -> Iterator[Response]:
+        """Of those that are committed."""
         sql = f"SELECT {', '.join(_PAGE_COLUMNS)} FROM stored_pages WHERE kind = ? AND url {IN_LIST}"
         for chunk in self.run.warehouse.chunks(sql, kind, urls, size=20) if urls else []:
             yield from (Response(outcome="ok", status=200, **row) for row in chunk)
@@ -81,5 +87,6 @@ class Collector:
             batch.add("fetches", self._fetches)
             for start in range(0, len(self._pages), 50):  # small row groups, so that one page is cheap to read
                 batch.add("pages", self._pages[start : start + 50])
+        self.outlets_seen |= {self.outlets.resolve(r.outlet, r.url) for r in self.records if isinstance(r, Article)}
         self.records, self._fetches, self._pages = [], [], []
         self._committed_at = time.monotonic()

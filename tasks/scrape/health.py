@@ -3,28 +3,32 @@
 import logging
 
 from p3core.errors import SourceError
-from tasks.scrape.history import OUT_OF_SCOPE
+from tasks.scrape.collector import Collector
+from tasks.scrape.history import LINK_FAILED, OUT_OF_SCOPE
 from warehouse.runs import Run
 
 log = logging.getLogger(__name__)
 
 MIN_FAILURES = 3  # among pages, fewer failures than this are chance
 ALLSIDES_ADVICE = (
-    "p3 does not work round a refusal. Save the story pages in a browser and run `p3 ingest FOLDER`, "
-    "or set `allsides = false` under [scrape] in p3.toml and rely on the feeds."
+    "If AllSides refuses scripts, p3 does not work round that. Save its story pages in a browser and run "
+    "`p3 ingest FOLDER`, or set `allsides = false` under [scrape] in p3.toml and rely on the feeds."
 )
 # First attempts only, for pages: a night that retries yesterday's failures in vain has lost nothing new.
+# Nor has one that asks only outlets which never gave a text, such as paywalled papers.
 _SOURCES = f"""
     WITH tried AS (
-        SELECT *, run_id = $1 AS is_now, outcome IN ('ok', '{OUT_OF_SCOPE}') AS is_ok,
+        SELECT *, run_id = $1 AS is_now, outcome IN ('ok', '{OUT_OF_SCOPE}', '{LINK_FAILED}') AS is_ok,
+               bool_or(is_ok) OVER (PARTITION BY kind, outlet) AS has_given,
                CASE kind WHEN 'list' THEN 'the AllSides list' WHEN 'story' THEN 'AllSides stories'
                          WHEN 'feed' THEN 'the feed of ' || outlet || ', ' || url
-                         WHEN 'article' THEN 'full texts from the ' || side END AS source
+                         WHEN 'article' THEN 'article pages of the ' || side END AS source
         FROM fetches
         QUALIFY kind IN ('list', 'feed') OR is_ok OR fetched_at = min(fetched_at) OVER (PARTITION BY kind, url))
     SELECT source, any_value(kind) AS kind, count(*) FILTER (is_now) AS requests,
+           count(*) FILTER (is_now AND has_given) AS expected,
            bool_or(is_ok AND is_now) AS yields, bool_or(is_ok AND NOT is_now) AS used_to_yield,
-           arg_min(concat_ws(': ', outcome, detail), fetched_at) FILTER (is_now) AS fault
+           arg_max(concat_ws(': ', outcome, detail), fetched_at) FILTER (is_now) AS fault
     FROM tried WHERE source IS NOT NULL GROUP BY source HAVING requests > 0 ORDER BY source"""
 
 
@@ -32,13 +36,24 @@ def check_sources(run: Run) -> None:
     """Note the sources that stopped yielding on the run. Raises SourceError if none has ever yielded."""
     sources = run.warehouse.rows(_SOURCES, run.run_id)
     for source in sources:
-        if source["yields"] or (source["kind"] in ("story", "article") and source["requests"] < MIN_FAILURES):
+        enough = MIN_FAILURES if source["kind"] in ("story", "article") else 1
+        if source["yields"] or source["requests"] < enough:
             continue
-        message = f"nothing came from {source['source']} ({source['fault']})"
-        log.warning("%s. %s", message[0].upper() + message[1:], ALLSIDES_ADVICE * (source["kind"] == "list"))
-        if source["used_to_yield"]:
-            run.lost_sources.append(message)
-    # A list whose stories all fail yields no more than no list.
-    kinds = {"story" if any(source["kind"] == "story" for source in sources) else "list", "feed", "article"}
-    if sources and not any(s["yields"] or s["used_to_yield"] for s in sources if s["kind"] in kinds):
+        what = f"came from {source['source']} ({source['fault']})"
+        log.warning("Nothing %s.%s", what, f" {ALLSIDES_ADVICE}" if source["kind"] in ("list", "story") else "")
+        if source["used_to_yield"] and source["expected"] >= enough:
+            run.lost_sources.append(f"nothing {what}")
+    # A list whose stories all fail yields no more than no list. Articles that fail leave their excerpts.
+    kinds = {"story" if any(source["kind"] == "story" for source in sources) else "list", "feed"}
+    news = [source for source in sources if source["kind"] in kinds]
+    if news and not any(source["yields"] or source["used_to_yield"] for source in news):
         raise SourceError("no source gave any news. `p3 query 'FROM fetches'` shows each request and what came of it")
+
+
+def report_nothing_new(collector: Collector) -> None:
+    """A misspelt --outlet, or dates that the sources do not reach, must not pass in silence."""
+    scope, known = collector.scope, collector.outlets
+    if unmatched := [name for name in scope.outlets if known.resolve(name) not in collector.outlets_seen]:
+        log.warning("No new article%s is from --outlet %s.", scope.days_in_words, " or ".join(map(repr, unmatched)))
+    elif not collector.outlets_seen:
+        log.warning("The sources gave no new article%s.", scope.days_in_words)

@@ -9,6 +9,7 @@ from warehouse.runs import now
 from warehouse.store import Row, Warehouse
 
 OUT_OF_SCOPE = "out_of_scope"  # the outcome of a story that --since, --until or --outlet kept wholly or partly out
+LINK_FAILED = "link_failed"  # of a story that is stored, but lacks the URL of an article behind a /news/ page
 
 
 class _Past(NamedTuple):
@@ -22,6 +23,7 @@ class _Past(NamedTuple):
 class History:
     def __init__(self, warehouse: Warehouse, settings: ScrapeSettings) -> None:
         self._settings = settings
+        self._started_at = now()
         self._past: dict[tuple[str, str], _Past] = {}
         sql = """SELECT kind, url, status, outcome, should_retry, fetched_at FROM fetches
                  WHERE kind NOT IN ('list', 'feed') ORDER BY fetched_at"""
@@ -45,12 +47,17 @@ class History:
         past = self._past.get(_key(kind, url))
         return now() - past.fetched_at if past else dt.timedelta.max
 
+    def may_pass(self, kind: str, url: str) -> bool:
+        """Whether it failed in a way that may pass, and has attempts left."""
+        past = self._past.get(_key(kind, url))
+        return past is not None and past.should_retry and past.attempts < self._settings.max_attempts
+
     def is_due(self, kind: str, url: str) -> bool:
-        """Whether it was never tried, or failed on an earlier night in a way that may pass and has attempts left."""
+        """Whether it was never tried, or may pass and was last tried on an earlier night."""
         past = self._past.get(_key(kind, url))
         return past is None or (
-            past.should_retry
-            and past.attempts < self._settings.max_attempts
+            self.may_pass(kind, url)
+            and past.fetched_at < self._started_at
             and self.age(kind, url) >= dt.timedelta(hours=self._settings.retry_after_hours)
         )
 

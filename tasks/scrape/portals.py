@@ -15,7 +15,7 @@ _BY_ALIAS = """
     FROM stored_aliases JOIN stored_articles ON article_id = target_id WHERE alias IN (SELECT unnest(?::UBIGINT[]))"""
 
 
-def collect_portals(collector: Collector, cards: list[Article], is_stored: bool = False) -> None:
+def collect_portals(collector: Collector, cards: list[Article], is_stored: bool = False, is_shown: bool = True) -> None:
     """Add each card, as a full article where its page gives one. Cards that are stored are added only then."""
     full = {
         url for url, card in stored_cards(collector, [card.url for card in cards if card.url]) if not card.is_excerpt
@@ -28,7 +28,7 @@ def collect_portals(collector: Collector, cards: list[Article], is_stored: bool 
     collector.records += [] if is_stored else unwanted
 
     wanted = {str(copies[0].url): copies[0] for copies in same_page.values()}
-    with progress("Fetching articles", len(wanted)) as advance:
+    with progress("Fetching articles", len(wanted), is_shown=is_shown) as advance:
         for response, result in extract_all(collector.fetcher.fetch_all(wanted), wanted, collector.pool):
             first, *others = same_page[url_alias(response.url)]
             collector.log("article", response, result if isinstance(result, Fault) else None, first)

@@ -18,6 +18,10 @@ class Scope:
         if self.since and self.until and self.since > self.until:
             raise InputError(f"--since {self.since} is after --until {self.until}")
 
+    @property
+    def days_in_words(self) -> str:
+        return (f" since {self.since}" if self.since else "") + (f" until {self.until}" if self.until else "")
+
     def has_day(self, day: dt.date | None) -> bool:
         """An unknown day is in scope: leaving it out would lose news."""
         return day is None or (self.since or day) <= day <= (self.until or day)
