@@ -34,6 +34,7 @@ _FETCH_RATES = """
     FROM (FROM fetch_rates WHERE run_id = ?) GROUP BY GROUPING SETS ((side, outlet), (side))
     HAVING outlet IS NOT NULL OR grouping(outlet) = 1 ORDER BY outlet IS NOT NULL, 1, tried DESC, outlet"""
 _UNRATED_SHOWN = 15
+_FEW = 30
 
 
 def rows_read(counts: "Counts") -> str:
@@ -80,11 +81,13 @@ def print_figures(warehouse: Warehouse) -> None:
         header = ("task", "method", "metric", "scorer", "value", "95% interval", "n")
         title = "Figures on test articles. Self-graded ones never rank methods; suc_gain is over plain."
         print_table(header, [[*(row[name] for name in header[:4]), *_figure(row)] for row in rows], title)
+        if (n := max((row["n"] for row in rows if row["task"] != "stance"), default=_FEW)) < _FEW:
+            print(f"{n} test articles are too few to rank the methods: mind the intervals.")
 
 
 def print_location(warehouse: Warehouse) -> None:
     print(plain(f"\nResults: duckdb -readonly {warehouse.folder / 'p3.duckdb'}"))
-    print(plain(f"     or: p3 query --warehouse {warehouse.folder} 'FROM summaries LIMIT 5'"))
+    print(plain(f"     or: p3 query --warehouse {warehouse.folder} 'SHOW TABLES'"))
 
 
 def _figure(row: Row) -> tuple[str, str, int]:

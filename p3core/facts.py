@@ -3,12 +3,13 @@
 import re
 
 _WORD = re.compile(r"[^\W\d_]+")
-_DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
-_COUNTS = "zero one two three four five six seven eight nine ten eleven twelve"
-_NUMBER_WORDS = {word: str(value) for value, word in enumerate(_COUNTS.split()) if word != "one"}
-_QUANTITIES = re.compile(
-    r"\b(?:(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|half|twice|first"
-    r"|second|third|fourth|fifth|(?:dozen|hundred|thousand|[mb]illion|trillion)s?)\b|%|\bper ?cent\b|(?<=\d)[kmbt]\b"
+# Not "one", which is mostly a pronoun.
+_TWO_ON = "two three four five six seven eight nine ten eleven twelve"
+_COUNTS = {word: str(value) for value, word in enumerate(_TWO_ON.split(), 2)} | {"zero": "0"}
+_NUMBER = re.compile(
+    rf"\d+(?:[.,]\d+)*|%|(?<=\d)[kmbt]\b|\b(?:{'|'.join(_COUNTS)}|per ?cent|half|twice|first|second|third|fourth|fifth"
+    r"|(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
+    r"|(?:dozen|hundred|thousand|[mb]illion|trillion)s?)\b"
 )
 _NEGATIONS = re.compile(r"\b(?:not|no|never|none|nobody|nothing|neither|nor|without|cannot)\b|n['’]t\b")
 _QUOTATION = re.compile(r"[\"“]([^\"“”]{1,500})[\"”]|(?<![\w'’])['‘](\w(?:[^'‘’]|['’](?=\w)){0,200})['’](?!\w)")
@@ -20,15 +21,20 @@ def words(text: str) -> list[str]:
 
 
 def capitalised(text: str) -> set[str]:
-    """The words that ordinary prose capitalises after a sentence's start: names and dates."""
-    return {word for found in re.findall(r"(?<=[\w,;] )[A-Z][\w.]*", text) for word in words(found)}
+    """The words that ordinary prose capitalises after a sentence's start, and a speaker's before a colon."""
+    return {
+        word for found in re.findall(r"(?<=[\w,;] )[A-Z][\w.]*|\b[A-Z]\w{0,30}(?=:)", text) for word in words(found)
+    }
+
+
+def numbers_in_order(text: str) -> list[str]:
+    """Figures, counts and units of size, once each, with "two" as "2" and "1,000" as "1000"."""
+    found = ("%" if "cent" in each else _COUNTS.get(each, each) for each in _NUMBER.findall(text.lower()))
+    return list(dict.fromkeys(each.replace(",", "") for each in found))
 
 
 def numbers(text: str) -> set[str]:
-    lower = text.lower()
-    spelled = {_NUMBER_WORDS[word] for word in _WORD.findall(lower) if word in _NUMBER_WORDS}
-    quantities = {"%" if "cent" in found else found for found in _QUANTITIES.findall(lower)}
-    return {found.replace(",", "") for found in _DIGITS.findall(text)} | spelled | quantities
+    return set(numbers_in_order(text))
 
 
 def negations(text: str) -> int:

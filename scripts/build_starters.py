@@ -11,7 +11,6 @@ from pathlib import Path
 
 from p3core.cards import STARTERS, Model
 from p3core.flip.train import RECIPE
-from p3core.metrics.intervals import mean
 from tasks import train_flipper, train_stance
 from tasks.corpus import unseen
 from tasks.settings import Settings
@@ -31,7 +30,7 @@ def build(warehouse: Warehouse, scratch: Path) -> list[Model]:
     card = train_flipper.flipper_card(Settings().flipper_base, rows)
     flipper = train_flipper.fit_flipper(card, rows, lexicon, folders["flipper"], scratch / "state", None)
     held = unseen(train_flipper.pair_examples(warehouse, "validation", lexicon, train_flipper.MAX_HELD_OUT), flipper)
-    card.figures["validation_loss"] = mean(train_flipper.held_out_losses(flipper, held))._asdict()
+    card.figures["validation_loss"] = train_flipper.loss_figure(train_flipper.held_out_losses(flipper, held))
     return [*models, flipper]
 
 

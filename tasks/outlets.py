@@ -1,7 +1,7 @@
 """The outlets that a warehouse knows, and the rows that keep its `outlets` table up to date."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import PurePath
 
 from p3core.corpus.outlets import Outlet, Outlets
@@ -12,12 +12,12 @@ from tasks.settings import Settings
 from warehouse.store import Row, Warehouse
 
 
-def known_outlets(warehouse: Warehouse, settings: Settings) -> Outlets:
+def known_outlets(warehouse: Warehouse, settings: Settings, unstored: Iterable[Outlet] = ()) -> Outlets:
     """The packaged outlets, under those that the warehouse has met, under those of p3.toml."""
     stored = warehouse.rows("SELECT outlet, tier, domain FROM stored_outlets ORDER BY commit_order")
     # A domain seen in a dump may be an aggregator's, so only a ratings table's domain names an outlet.
     met = [Outlet(r["outlet"], domains=(r["domain"],) if r["domain"] and r["tier"] == "table" else ()) for r in stored]
-    return Outlets([*_configured(settings), *met, *_configured(settings)])
+    return Outlets([*met, *unstored, *_configured(settings)])
 
 
 def side_finder(warehouse: Warehouse, settings: Settings) -> Callable[[Article], str | None]:
@@ -38,8 +38,13 @@ class OutletLedger:
         self._labels: dict[str, Counter[str | None]] = defaultdict(Counter)
         self._domains: dict[str, str | None] = {}
         self._from_tables: dict[str, Row] = {}
+        self._has_new_domains = False
 
     def name_outlet(self, article: Article) -> str | None:
+        if self._has_new_domains:
+            rated = [Outlet(name, domains=(r["domain"],)) for name, r in self._from_tables.items() if r["domain"]]
+            self._outlets = known_outlets(self._warehouse, self._settings, [*map(Outlet, self._labels), *rated])
+            self._has_new_domains = False
         outlet = self._outlets.resolve(article.outlet, article.url)
         if outlet:
             self._labels[outlet][article.rating] += 1
@@ -50,6 +55,7 @@ class OutletLedger:
     def add_rating(self, rated: OutletRating) -> None:
         if outlet := self._outlets.resolve(rated.outlet):
             source = PurePath(rated.origin).name
+            self._has_new_domains |= bool(rated.domain)
             self._from_tables.setdefault(outlet, _row(outlet, "table", rated.rating, domain_of(rated.domain), source))
 
     def rows(self) -> list[Row]:

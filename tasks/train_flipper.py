@@ -47,7 +47,8 @@ def train_flipper(run: Run, settings: Settings, only_missing: bool, minutes: flo
             gain = None
             if len(held) >= models.MIN_HELD_OUT:
                 new, old = held_out_losses(model, held), held_out_losses(incumbent, held)
-                card.figures["validation_loss"], gain = mean(new)._asdict(), mean(np.subtract(old, new).tolist())
+                card.figures["validation_loss"] = loss_figure(new)
+                gain = mean(np.subtract(old, new).tolist(), (-max(new), max(old)))
             models.store(run, model.folder, card, gain, "log-likelihood")
             if card.model_id == state.stem:
                 state.unlink()
@@ -93,6 +94,10 @@ def fit_flipper(
     lexicon.save(folder)
     save_fingerprints(folder, pooled([row["fingerprints"] for row in rows]))
     return Model(folder, card)
+
+
+def loss_figure(held_out: list[float]) -> Row:
+    return mean(held_out, (0.0, max(held_out)))._asdict()
 
 
 def held_out_losses(model: Model, rows: list[Row]) -> list[float]:

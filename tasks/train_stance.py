@@ -94,4 +94,6 @@ def predicted_sides(model: Model, rows: list[Row]) -> np.ndarray:
 
 def _gain(held: list[Row], model: Model, incumbent: Model) -> Figure:
     truth, new, old = true_sides(held), predicted_sides(model, held), predicted_sides(incumbent, held)
-    return bootstrap(lambda picks: macro_f1(truth[picks], new[picks]) - macro_f1(truth[picks], old[picks]), len(held))
+    return bootstrap(
+        lambda picks: macro_f1(truth[picks], new[picks]) - macro_f1(truth[picks], old[picks]), len(held), (-1.0, 1.0)
+    )

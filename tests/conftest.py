@@ -1,7 +1,12 @@
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from warehouse.store import Warehouse
 
 pytest_plugins = ["tests.sites", "tests.offline"]
 
@@ -16,3 +21,22 @@ def public_data():
     if not folder.is_dir():
         pytest.skip(f"needs the public corpora in {folder}")
     return folder
+
+
+@pytest.fixture
+def warehouse(tmp_path):
+    """Where the `p3` fixture's commands look by default. It does not exist yet."""
+    return Warehouse(tmp_path / "p3-warehouse")
+
+
+@pytest.fixture
+def p3(tmp_path):
+    """Runs the command as a user would, in the test's own folder."""
+
+    def run(*arguments, env=None, text=True, **options):
+        command = [sys.executable, "-m", "p3", *map(str, arguments)]
+        return subprocess.run(
+            command, cwd=tmp_path, env=os.environ | (env or {}), capture_output=True, text=text, **options
+        )
+
+    return run

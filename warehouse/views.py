@@ -20,11 +20,11 @@ def _words(headline: str) -> str:
     return rf"list_distinct(regexp_extract_all(lower({headline}), '[\pL\pN]{{3,}}'))"
 
 
-def _current_outputs(table: str, input_hash: str, key: str, doc: str) -> View:
+def _current_outputs(table: str, input_hash: str, key: str, doc: str, condition: str = "true") -> View:
     return View(
         doc,
         f"""SELECT o.* EXCLUDE (commit_order, input_hash) FROM stored_{table} o
-            JOIN stored_articles a ON a.article_id = o.article_id AND a.{input_hash} = o.input_hash
+            JOIN stored_articles a ON a.article_id = o.article_id AND a.{input_hash} = o.input_hash WHERE {condition}
             QUALIFY row_number() OVER (PARTITION BY {key} ORDER BY o.commit_order DESC) = 1""",
     )
 
@@ -85,6 +85,7 @@ VIEWS = {
         "headline_hash",
         "o.article_id, method, to_side",
         "One row per article, method and side: its current machine-written flip",
+        "(o.article_id, from_side) IN (SELECT (article_id, side) FROM articles)",
     ),
     "scores": _stored("scores", "One row per output, metric and scorer"),
     "evaluations": View(

@@ -23,6 +23,7 @@ def query(
     from p3.settings import load_settings
     from p3.terminal import say
     from warehouse.store import Warehouse
+    from warehouse.views import VIEWS
 
     store = Warehouse(load_settings(warehouse=warehouse).warehouse)
     if not store.exists():
@@ -34,6 +35,8 @@ def query(
                 raise InputError("the SQL is not a query: `p3 query` reads the warehouse, and cannot change it")
             WRITERS[form](connection, sql)
     except duckdb.Error as error:
+        if str(error).startswith("Catalog Error: Table"):  # DuckDB's own guess is among the few tables set up
+            raise InputError(f"{str(error).splitlines()[0]} The tables are {', '.join(VIEWS)}") from error
         raise InputError(str(error)) from error
 
 

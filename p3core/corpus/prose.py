@@ -19,6 +19,7 @@ _FURNITURE_PHRASES = (
     "(photo", "toggle caption", "your inbox", "privacy policy", "all rights reserved", "on twitter @",
     "twitter at @", "be reached at", "©",
 )  # fmt: skip
+MIN_PROSE_SHARE = 0.2
 _MAX_FURNITURE_LENGTH = 400
 _MAX_LABEL_WORDS = 12  # a line this short that ends no sentence is a byline, subhead or button
 # "WASHINGTON (Reuters) - ", "(CNN) ", "BECKLEY, W.Va. — "
@@ -29,9 +30,11 @@ _DATELINE = re.compile(
 
 
 def paragraphs(text: str) -> list[str]:
-    """The paragraphs that an author wrote. A text with nothing else, such as a headline, is kept whole."""
+    """The paragraphs that an author wrote. A text that would lose most of itself, such as a list, is kept whole."""
     everything = [part for part in map(str.strip, _PARAGRAPH_END.split(text)) if part]
-    kept = [part for part in everything if not _is_furniture(part)] or everything
+    kept = [part for part in everything if not _is_furniture(part)]
+    if sum(map(len, kept)) < MIN_PROSE_SHARE * sum(map(len, everything)):
+        kept = everything
     for index, part in enumerate(kept[:3]):
         if dateline := _DATELINE.match(part):
             kept[index] = part[dateline.end() :] or part

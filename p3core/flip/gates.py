@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from p3core import facts
 from p3core.flip.lexicon import Lexicon
+from p3core.selection import Gate
 
 MIN_NEW_WORD_LETTERS = 4  # a new "the" or "on" is no new framing
 
@@ -13,20 +14,19 @@ class Gates:
     headline: str
     lexicon: Lexicon
 
+    def all(self) -> list[Gate]:
+        return [self.is_reworded, self.keeps_names, self.keeps_numbers, self.keeps_quotations, self.keeps_negation]
+
     def is_reworded(self, flip: str) -> str | None:
         stems = {word[:MIN_NEW_WORD_LETTERS] for word in facts.words(self.headline)}
         new = [w for w in facts.words(flip) if len(w) >= MIN_NEW_WORD_LETTERS and w[:MIN_NEW_WORD_LETTERS] not in stems]
         return None if new else "has no new wording"
 
     def keeps_names(self, flip: str) -> str | None:
-        before, after = self.lexicon.names(self.headline), self.lexicon.names(flip)
-        if changed := set(before) ^ set(after):
-            return f"adds or drops the name {facts.listed(changed)}"
-        return None if before == after else "changes the order of the names"  # and so, often, who did what to whom
+        return _changed("name", self.lexicon.names(self.headline), self.lexicon.names(flip))
 
     def keeps_numbers(self, flip: str) -> str | None:
-        changed = facts.numbers(self.headline) ^ facts.numbers(flip)
-        return f"adds or drops the number {facts.listed(changed)}" if changed else None
+        return _changed("number", facts.numbers_in_order(self.headline), facts.numbers_in_order(flip))
 
     def keeps_quotations(self, flip: str) -> str | None:
         changed = facts.quotations(self.headline) ^ facts.quotations(flip)
@@ -34,3 +34,10 @@ class Gates:
 
     def keeps_negation(self, flip: str) -> str | None:
         return None if facts.negations(self.headline) == facts.negations(flip) else "adds or drops a negation"
+
+
+def _changed(kind: str, before: list[str], after: list[str]) -> str | None:
+    """Order counts too: it often says who did what to whom."""
+    if changed := set(before) ^ set(after):
+        return f"adds or drops the {kind} {facts.listed(changed)}"
+    return None if before == after else f"changes the order of the {kind}s"

@@ -57,6 +57,4 @@ class Reframe(Flipper):
             is_same = all(entailment.probability(*pair) >= MIN_ENTAILMENT for pair in both_ways)
             return None if is_same else "does not state the same facts"
 
-        kept = Gates(headline, lexicon)
-        gates = [kept.is_reworded, kept.keeps_names, kept.keeps_numbers, kept.keeps_quotations, kept.keeps_negation]
-        return select(list(gains), list(gains.values()), [*gates, moves, says_the_same])
+        return select(list(gains), list(gains.values()), [*Gates(headline, lexicon).all(), moves, says_the_same])

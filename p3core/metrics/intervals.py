@@ -6,7 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+Bounds = tuple[float, float]
+
 RESAMPLES = 1000
+MIN_RESAMPLED = 10
 _Z = 1.959964
 
 
@@ -25,16 +28,22 @@ def share(hits: Sequence[float]) -> Figure:
     return Figure(rate, min(rate, max(0.0, centre - half)), max(rate, min(1.0, centre + half)), n)
 
 
-def mean(values: Sequence[float], bounds: tuple[float, float] = (-np.inf, np.inf)) -> Figure:
-    """A mean, with a bootstrap interval. One value says nothing of the spread: its interval is `bounds`."""
+def mean(values: Sequence[float], bounds: Bounds) -> Figure:
     array = np.asarray(values, float)
-    if len(array) == 1:
-        return Figure(float(array[0]), *bounds, 1)
-    return bootstrap(lambda picks: array[picks].mean(), len(array))
+    return bootstrap(lambda picks: array[picks].mean(), len(array), bounds)
 
 
-def bootstrap(statistic: Callable[[NDArray[np.int64]], float], n: int) -> Figure:
-    """A statistic of the items that it is given the indices of, with its percentile interval."""
+def bootstrap(statistic: Callable[[NDArray[np.int64]], float], n: int, bounds: Bounds) -> Figure:
+    """A statistic of the items that it is given the indices of, with its percentile interval.
+
+    Resampling claims false certainty for a few items, and for items that are all alike. The first get all of `bounds`,
+    the values that the statistic can take. The others get the rule of three: 3 in n more could be anything.
+    """
+    value = float(statistic(np.arange(n)))
+    if n < MIN_RESAMPLED:
+        return Figure(value, *bounds, n)
     chance = np.random.default_rng(0)
     low, high = np.percentile([statistic(chance.integers(n, size=n)) for _ in range(RESAMPLES)], [2.5, 97.5])
-    return Figure(float(statistic(np.arange(n))), float(low), float(high), n)
+    if low == high:
+        low, high = (value + (bound - value) * 3 / n for bound in bounds)
+    return Figure(value, min(value, float(low)), max(value, float(high)), n)

@@ -42,4 +42,4 @@ def macro_f1(truth: NDArray[np.integer], predicted: NDArray[np.integer]) -> floa
 
 
 def macro_f1_figure(truth: NDArray[np.integer], predicted: NDArray[np.integer]) -> Figure:
-    return bootstrap(lambda picks: macro_f1(truth[picks], predicted[picks]), len(truth))
+    return bootstrap(lambda picks: macro_f1(truth[picks], predicted[picks]), len(truth), (0.0, 1.0))

@@ -45,7 +45,6 @@ def train_linear(
 ) -> LinearStance:
     """`names` are outlets' names to mask, besides the examples' own. `advance(1)` is called after each of STAGES."""
     from sklearn.linear_model import LogisticRegression
-    from threadpoolctl import threadpool_limits
 
     outlets = Counter(example.outlet for example in examples)
     own_names = [name.partition(" (")[0] for name, n in outlets.items() if name and n >= recipe.outlet_articles]
@@ -67,10 +66,10 @@ def train_linear(
     advance(1)
 
     weights = np.where(np.arange(len(texts)) < len(examples), 1, recipe.piece_weight)
-    with threadpool_limits(1):  # the same weights on any number of cores, and no slower
-        fitted = LogisticRegression(C=recipe.regularisation, class_weight="balanced", max_iter=300).fit(
-            matrix, [SIDES.index(side) for side in sides], sample_weight=weights
-        )
+    # On rows of length 1, SAG converges ten times as fast as the default solver.
+    fitted = LogisticRegression(
+        C=recipe.regularisation, class_weight="balanced", solver="sag", tol=0.01, max_iter=2000, random_state=0
+    ).fit(matrix, [SIDES.index(side) for side in sides], sample_weight=weights)
     advance(1)
     return LinearStance(vocabulary, fitted.coef_.astype(np.float32), fitted.intercept_.astype(np.float32))
 

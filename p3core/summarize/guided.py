@@ -30,7 +30,7 @@ class Guided(Summarizer):
         outputs = []
         for text, stance, source, found in zip(texts, stances, sources, drafts, strict=True):
             candidates = list(map(_whole_sentences, found))
-            best = select(candidates, guide.probabilities(candidates)[:, stance].tolist(), [partial(_invented, text)])
+            best = select(candidates, guide.probabilities(candidates)[:, stance].tolist(), [partial(invented, text)])
             outputs.append(best if best.text else Output(opening(source), best.reason))
         return outputs
 
@@ -41,6 +41,6 @@ def _whole_sentences(draft: str) -> str:
     return " ".join(parts if len(parts) < 2 or is_finished(parts[-1]) else parts[:-1])
 
 
-def _invented(article: str, summary: str) -> str | None:
+def invented(article: str, summary: str) -> str | None:
     added = (facts.capitalised(summary) - set(facts.words(article))) | (facts.numbers(summary) - facts.numbers(article))
     return f"has {facts.listed(added)}, which the article lacks" if added else None

@@ -1,0 +1,85 @@
+"""Invented news for tests."""
+
+import json
+import random
+
+from tasks.ingest import Dumps, ingest_dumps
+from tasks.settings import Settings
+from tasks.splits import split_articles
+from warehouse.runs import recorded_run
+
+SYLLABLES = ["ka", "lo", "mi", "ren", "tor", "sab", "vu", "pel", "dax", "nor", "fi", "gum"]
+SHARED_WORDS = [a + b + c for a in SYLLABLES for b in SYLLABLES for c in SYLLABLES[:4]]
+SIDE_WORDS = {side: [f"{side[0]}z{syllable}" for syllable in SYLLABLES] for side in ("left", "center", "right")}
+
+# Model-written, like the package's sample.
+ARTICLE = """The Harrow County council voted on Tuesday to raise the minimum wage to 17 dollars an hour, ending a \
+dispute that had divided the county for two years.
+
+Workers filled the chamber and cheered when the result was read. Dana Whitlow, who cleans offices at night, said the \
+raise would let her give up a second job. Organizers said that corporate profits had grown while low-income families \
+fell behind on rent.
+
+Advertisement
+
+Business owners warned that the mandate would force them to cut hours. Glen Marsh, who runs three diners, said that \
+taxpayers and customers would pay for it in the end. The chamber of commerce is weighing a lawsuit.
+
+The raise takes effect in July and covers about 40,000 workers. The council will review its effect on jobs after one \
+year, and may then tie the wage to inflation.
+
+Sign up for our daily newsletter."""
+
+
+def prose(seed, side=None, sentences=12):
+    """Nonsense that no other seed resembles. With a side, one word in six gives that side away."""
+    chance = random.Random(str(seed))
+
+    def word():
+        return chance.choice(SIDE_WORDS[side] if side and chance.random() < 1 / 6 else SHARED_WORDS)
+
+    return " ".join(" ".join(word() for _ in range(12)).capitalize() + "." for _ in range(sentences))
+
+
+def row(number, side="left", **changes):
+    return {
+        "outlet": f"{side.title()} Herald",
+        "rating": side,
+        "url": f"https://{side}.example/{number}",
+        "date": "2024-03-01",
+        "headline": prose(("headline", number, side), side, 1).rstrip("."),
+        "text": prose((number, side), side),
+    } | changes
+
+
+def corpus(events):
+    """Events with an article from each side."""
+    return [
+        row(number, side, event_id=f"e{number}", event_title=f"Event {number}", date=f"2024-03-{number % 28 + 1:02}")
+        for number in range(events)
+        for side in SIDE_WORDS
+    ]
+
+
+def write_jsonl(path, rows):
+    path.write_text("".join(json.dumps(each) + "\n" for each in rows))
+    return path
+
+
+def ingest(warehouse, rows, name="news.jsonl", settings=None):
+    """Ingest and split, without grouping. Returns the counts."""
+    dump = write_jsonl(warehouse.folder.parent / name, rows)
+    with recorded_run(warehouse, "ingest") as run:
+        counts = ingest_dumps(run, settings or Settings(), Dumps((str(dump),)))
+        split_articles(run)
+    return counts
+
+
+def contents(warehouse, without=()):
+    """Every row outside the ledger of runs."""
+    from warehouse.views import VIEWS
+
+    return {
+        name: sorted(repr([v for k, v in each.items() if k not in without]) for each in warehouse.rows(f"FROM {name}"))
+        for name in VIEWS.keys() - {"runs"}
+    }

@@ -1,0 +1,29 @@
+import torch
+
+from p3core.training import Schedule, batches, fit
+
+SCHEDULE = Schedule(epochs=30, batch_size=8, learning_rate=0.05)
+INPUTS = torch.randn(32, 4, generator=torch.Generator().manual_seed(0))
+STEPS = batches(range(32), lambda index: index, SCHEDULE)
+
+
+def train(checkpoint, minutes=None):
+    torch.manual_seed(0)
+    model = torch.nn.Sequential(torch.nn.Linear(4, 1), torch.nn.Dropout(0.01))
+
+    def loss(step):
+        inputs = INPUTS[step].to(model[0].weight.device)
+        return (model(inputs)[:, 0] - 2 * inputs[:, 0]).square().mean()
+
+    return fit("test", model, STEPS, loss, SCHEDULE, checkpoint, minutes), model[0].weight.detach().cpu()
+
+
+def test_each_epoch_has_each_example_once():
+    assert sorted(index for step in STEPS[:4] for index in step) == list(range(32))
+
+
+def test_it_learns_and_a_resumed_run_equals_an_unbroken_one(tmp_path):
+    done, unbroken = train(tmp_path / "a")
+    assert done == 120 and torch.allclose(unbroken, torch.tensor([[2.0, 0, 0, 0]]), atol=0.1)
+    assert [train(tmp_path / "b", minutes=0)[0] for _ in range(3)] == [1, 2, 3]
+    assert torch.equal(train(tmp_path / "b")[1], unbroken)
