@@ -11,7 +11,7 @@ from p3core.hashing import digest
 from p3core.metrics.figures import figures
 from p3core.metrics.rouge import rouge
 from p3core.metrics.stance import Scores, macro_f1_figure, stance_flipped, stance_kept
-from p3core.stance.linear import LinearStance
+from p3core.stance.model import load_stance
 from tasks.corpus import held_out
 from tasks.models import current_model
 from tasks.selection import Selection
@@ -63,7 +63,7 @@ def evaluate(run: Run, selection: Selection) -> None:
 
 def _summary_scores(outputs: list[Row], scorers: dict[str, Model]) -> Iterator[Row]:
     for scorer, model in scorers.items():
-        found = stance_kept(LinearStance.load(model.folder), _column(outputs, "input"), _column(outputs, "output"))
+        found = stance_kept(load_stance(model), _column(outputs, "input"), _column(outputs, "output"))
         yield from _score_rows(outputs, found, scorer, model.model_id)
 
 
@@ -71,9 +71,7 @@ def _flip_scores(outputs: list[Row], scorers: dict[str, Model]) -> Iterator[Row]
     yield from _score_rows(outputs, {"coverage": [float(bool(row["output"])) for row in outputs]}, "gates")
     for scorer, model in scorers.items():
         columns = (_column(outputs, name) for name in ("input", "output", "to_side"))
-        yield from _score_rows(
-            outputs, stance_flipped(LinearStance.load(model.folder), *columns), scorer, model.model_id
-        )
+        yield from _score_rows(outputs, stance_flipped(load_stance(model), *columns), scorer, model.model_id)
 
 
 def _rouge_scores(outputs: list[Row], references: list[Row]) -> Iterator[Row]:

@@ -2,7 +2,7 @@
 
 from p3core.flip import FLIPPERS
 from p3core.flip import method as flip
-from p3core.stance.linear import LinearStance
+from p3core.stance.model import load_stance
 from p3core.summarize import SUMMARIZERS
 from p3core.summarize import method as summarize
 from tasks.models import current_model
@@ -13,11 +13,11 @@ from warehouse.store import Warehouse
 def summarizers(warehouse: Warehouse, settings: Settings) -> dict[str, summarize.Summarizer]:
     """Every method, by name. They share their models, and load them on first use."""
     guide = current_model(warehouse, "guide")
-    tools = summarize.Tools(LinearStance.load(guide.folder), guide.model_id, settings.summary_model)
+    tools = summarize.Tools(load_stance(guide), guide.model_id, settings.summary_model)
     return {name: method(tools) for name, method in SUMMARIZERS.items()}
 
 
 def flippers(warehouse: Warehouse, settings: Settings) -> dict[str, flip.Flipper]:
     guide, flipper = current_model(warehouse, "guide"), current_model(warehouse, "flipper")
-    tools = flip.Tools(LinearStance.load(guide.folder), guide.model_id, flipper, settings.entailment_model)
+    tools = flip.Tools(load_stance(guide), guide.model_id, flipper, settings.entailment_model)
     return {name: method(tools) for name, method in FLIPPERS.items()}

@@ -5,7 +5,7 @@ from itertools import chain
 
 from p3core.progress import progress
 from p3core.records import SIDES
-from p3core.stance.linear import LinearStance, stances
+from p3core.stance.model import StanceModel, load_stance, stances
 from tasks.corpus import NO_TEXT
 from tasks.models import current_model
 from tasks.step import step
@@ -18,7 +18,7 @@ _UNSCORED = f"""FROM stored_articles a
     WHERE may_input AND text_hash <> '{NO_TEXT}'"""
 
 
-def stance_rows(model: LinearStance, texts: list[str]) -> list[Row]:
+def stance_rows(model: StanceModel, texts: list[str]) -> list[Row]:
     probabilities = model.probabilities(texts)
     return [
         {"stance": stance} | {f"p_{side}": p for side, p in zip(SIDES, row, strict=True)}
@@ -32,7 +32,7 @@ def score_stances(run: Run) -> None:
     total = run.warehouse.rows(f"SELECT count(*) AS n {_UNSCORED}", guide.model_id)[0]["n"]
     if not total:
         return
-    model = LinearStance.load(guide.folder)
+    model = load_stance(guide)
     chunks = run.warehouse.chunks(f"SELECT article_id, text, text_hash {_UNSCORED}", guide.model_id)
     with progress("Scoring stances", total) as advance:
         for first in chunks:

@@ -15,7 +15,7 @@ from p3core.metrics.intervals import Figure, bootstrap
 from p3core.metrics.stance import macro_f1, macro_f1_figure
 from p3core.progress import progress
 from p3core.records import SIDES
-from p3core.stance.linear import LinearStance
+from p3core.stance.model import load_stance
 from p3core.stance.train import RECIPE, STAGES, Example, train_linear
 from tasks import models
 from tasks.corpus import ARTICLES, NO_TEXT, held_out, unseen, with_texts
@@ -89,7 +89,7 @@ def true_sides(rows: list[Row]) -> np.ndarray:
 
 
 def predicted_sides(model: Model, rows: list[Row]) -> np.ndarray:
-    return LinearStance.load(model.folder).probabilities([row["text"] for row in rows]).argmax(axis=1)
+    return load_stance(model).probabilities([row["text"] for row in rows]).argmax(axis=1)
 
 
 def _gain(held: list[Row], model: Model, incumbent: Model) -> Figure:

@@ -25,13 +25,13 @@ def stance(
     """Read each text's stance: left, center or right."""
     from p3.inputs import read_input
     from p3.settings import load_settings
-    from p3core.stance.linear import LinearStance
+    from p3core.stance.model import load_stance
     from tasks.models import current_model
     from tasks.stances import stance_rows
     from warehouse.store import Warehouse
 
     settings = load_settings(warehouse=warehouse)
-    model = LinearStance.load(current_model(Warehouse(settings.warehouse), "guide").folder)
+    model = load_stance(current_model(Warehouse(settings.warehouse), "guide"))
 
     def read(articles: list["Article"]) -> list[dict[str, Any]]:
         texts = [article.text or article.headline or "" for article in articles]
@@ -55,7 +55,7 @@ def summarize(
     """Summarise each text, keeping its stance."""
     from p3.inputs import read_input
     from p3.settings import load_settings
-    from p3core.stance.linear import stances
+    from p3core.stance.model import stances
     from tasks.methods import summarizers
     from warehouse.store import Warehouse
 

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from p3core.cards import Model
 from p3core.selection import Output
-from p3core.stance.linear import LinearStance
+from p3core.stance.model import StanceModel
 
 OTHER_SIDE = {"left": "right", "right": "left"}
 MAX_HEADLINE_WORDS = 40
@@ -22,7 +22,7 @@ class Request(NamedTuple):
 class Tools:
     """What methods may use. The judge is not among them."""
 
-    guide: LinearStance
+    guide: StanceModel
     guide_id: str
     flipper: Model
     entailment: str

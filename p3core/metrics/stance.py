@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from p3core.metrics.intervals import Figure, bootstrap
 from p3core.records import SIDES
-from p3core.stance.linear import LinearStance
+from p3core.stance.model import StanceModel
 
 Scores = dict[str, list[float]]  # by metric, one per output
 
 
-def stance_kept(model: LinearStance, articles: Sequence[str], summaries: Sequence[str]) -> Scores:
+def stance_kept(model: StanceModel, articles: Sequence[str], summaries: Sequence[str]) -> Scores:
     """SUC: the summary has its article's label. DIST: how far apart the labels are, on -1, 0, 1.
 
     A missing summary, given as "", is as far off as a summary could be.
@@ -22,7 +22,7 @@ def stance_kept(model: LinearStance, articles: Sequence[str], summaries: Sequenc
     return {"suc": (distance == 0).astype(float).tolist(), "dist": distance.astype(float).tolist()}
 
 
-def stance_flipped(model: LinearStance, headlines: Sequence[str], flips: Sequence[str], to: Sequence[str]) -> Scores:
+def stance_flipped(model: StanceModel, headlines: Sequence[str], flips: Sequence[str], to: Sequence[str]) -> Scores:
     """Left against right. `flip_rate`: the flip reads as the side asked for. `moved`: more so than its headline.
 
     A declined flip, given as "", is a miss.

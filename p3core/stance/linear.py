@@ -13,17 +13,13 @@ from p3core.corpus.prose import paragraphs
 from p3core.corpus.words import Words, hash_words
 from p3core.records import SIDES
 from p3core.stance.features import Featurizer, Vocabulary
+from p3core.stance.model import Probabilities
 
-Probabilities = NDArray[np.float64]  # [texts, sides]
 _TEXTS_AT_ONCE = 256
 
 
 def prose_words(text: str) -> Words:
     return hash_words("\n".join(paragraphs(text)))
-
-
-def stances(probabilities: Probabilities) -> list[str]:
-    return [SIDES[index] for index in probabilities.argmax(axis=1)]
 
 
 @dataclass

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from p3core.corpus.prose import sentences
 from p3core.selection import Output
 from p3core.seq2seq import Seq2Seq
-from p3core.stance.linear import LinearStance
+from p3core.stance.model import StanceModel
 
 MIN_WORDS = 80  # asked to shorten less than this, a model pads its summary with things it makes up
 
@@ -21,7 +21,7 @@ def is_short(prose: str) -> bool:
 class Tools:
     """What methods may use. The judge is not among them."""
 
-    guide: LinearStance
+    guide: StanceModel
     guide_id: str
     checkpoint: str
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from p3core.corpus.prose import is_finished
 from p3core.corpus.words import hash_words
-from p3core.stance.linear import LinearStance
+from p3core.stance.model import StanceModel
 
 MIN_SENTENCE_WORDS = 8
 
@@ -20,13 +20,13 @@ class Choice(NamedTuple):
     early_weight: float = 0.3  # of coming early
 
 
-def choose_sentences(parts: list[str], stance: int, guide: LinearStance, choice: Choice) -> list[str]:
+def choose_sentences(parts: list[str], stance: int, guide: StanceModel, choice: Choice) -> list[str]:
     """The first sentence and the best of the whole article, in the author's order."""
     lengths = np.array([part.count(" ") + 1 for part in parts])
     held = guide.probabilities(parts)[:, stance]
     merit = (
         _standardised(np.log(held / (1 - held + 1e-9)))
-        + choice.news_weight * _standardised(_centrality(parts, guide))
+        + choice.news_weight * _standardised(news_carried(parts, parts))
         - choice.early_weight * _standardised(np.log1p(np.arange(len(parts))))
     )
     is_fragment = (lengths < MIN_SENTENCE_WORDS) | ~np.fromiter(map(is_finished, parts), bool)
@@ -40,12 +40,17 @@ def choose_sentences(parts: list[str], stance: int, guide: LinearStance, choice:
     return sorted(chosen, key=chosen.__getitem__)
 
 
-def _centrality(parts: list[str], guide: LinearStance) -> np.ndarray:
-    """Each sentence's summed TF-IDF cosine with the others, those near the top counting most."""
-    rows, columns, values = guide.vocabulary.weigh([hash_words(part) for part in parts])
-    columns = np.unique(columns, return_inverse=True)[1]
-    weighted = values / np.sqrt(1 + rows)
-    return np.bincount(rows, values * (np.bincount(columns, weighted)[columns] - weighted), len(parts))
+def news_carried(parts: list[str], texts: list[str]) -> np.ndarray:
+    """How much of the news in an article's sentences each text has: a TF-IDF cosine, in which the top counts most."""
+    words = [np.unique(hash_words(text)) for text in (*parts, *texts)]
+    rows = np.repeat(np.arange(len(words)), list(map(len, words)))
+    columns = np.unique(np.concatenate(words), return_inverse=True)[1]
+    in_article = rows < len(parts)
+    sentences_with = np.bincount(columns, in_article)
+    idf = np.log((len(parts) + 1) / (sentences_with + 0.5))
+    news = np.bincount(columns, in_article / (1 + rows)) * idf
+    lengths = np.sqrt(np.bincount(rows, idf[columns] ** 2, len(words))) * np.linalg.norm(news)
+    return (np.bincount(rows, (idf * news)[columns], len(words)) / (lengths + 1e-9))[len(parts) :]
 
 
 def _standardised(values: np.ndarray) -> np.ndarray:

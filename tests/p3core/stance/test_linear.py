@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from p3core.cards import STARTERS
-from p3core.stance.linear import LinearStance, stances
+from p3core.stance.linear import LinearStance
+from p3core.stance.model import stances
 from p3core.stance.train import Example, train_linear
 from tests.news import ARTICLE, SIDE_WORDS, prose
 

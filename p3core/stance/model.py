@@ -1,0 +1,29 @@
+"""The one interface of stance models, for articles, summaries and headlines alike."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from p3core.cards import Model
+from p3core.records import SIDES
+
+Probabilities = NDArray[np.float64]  # [texts, sides]
+
+# A card's kind, and its module and class. Only the kind in use is imported.
+KINDS = {"linear": ("linear", "LinearStance"), "transformer": ("transformer", "TransformerStance")}
+
+
+class StanceModel(Protocol):
+    def probabilities(self, texts: Sequence[str]) -> Probabilities: ...
+
+
+def load_stance(model: Model) -> StanceModel:
+    module, name = KINDS[model.card.settings["kind"]]
+    return getattr(import_module(f"p3core.stance.{module}"), name).load(model.folder)
+
+
+def stances(probabilities: Probabilities) -> list[str]:
+    return [SIDES[index] for index in probabilities.argmax(axis=1)]
