@@ -13,11 +13,12 @@ from p3core.metrics.rouge import rouge
 from p3core.metrics.stance import Scores, macro_f1_figure, stance_flipped, stance_kept
 from p3core.stance.model import load_stance
 from tasks.corpus import held_out
+from tasks.figures import store_figures
 from tasks.models import current_model
 from tasks.selection import Selection
 from tasks.step import step
 from tasks.train_stance import predicted_sides, true_sides
-from warehouse.batch import Batch, arrow_schema, to_arrow
+from warehouse.batch import arrow_schema
 from warehouse.runs import Run
 from warehouse.store import IN_LIST, Row, Warehouse
 
@@ -57,8 +58,8 @@ def evaluate(run: Run, selection: Selection) -> None:
         for task, found in scores.items():
             batch.add_changed("scores", [{name: row[name] for name in score_columns} for row in found])
             about = {"sample_id": digest(sample), "n_left_out": selection.n_left_out}
-            _store(batch, task, [row | about for row in figures(found)])
-        _store(batch, "stance", _stance_figures(warehouse, guide, judge))
+            store_figures(batch, task, "test", [row | about for row in figures(found)])
+        store_figures(batch, "stance", "test", _stance_figures(warehouse, guide, judge))
 
 
 def _summary_scores(outputs: list[Row], scorers: dict[str, Model]) -> Iterator[Row]:
@@ -107,11 +108,3 @@ def _score_rows(outputs: list[Row], scores: Scores, scorer: str, model_id: str |
 
 def _column(rows: list[Row], name: str) -> list[str]:
     return [row[name] or "" for row in rows]
-
-
-def _store(batch: Batch, task: str, rows: list[Row]) -> None:
-    """Write a task's figures whole, as `evaluations` shows one run's, unless they are the ones that it shows."""
-    new = to_arrow("evaluations", [row | {"task": task, "dataset": "test"} for row in rows])
-    shown = batch.warehouse.rows("SELECT * EXCLUDE (run_id) FROM evaluations WHERE task = ? AND dataset = 'test'", task)
-    if {tuple(row.values()) for row in new.to_pylist()} != {tuple(row.values()) for row in shown}:
-        batch.add("evaluations", new)

@@ -12,7 +12,7 @@ from warehouse.store import Row, Warehouse
 
 log = logging.getLogger(__name__)
 
-ROLES = ("guide", "judge", "flipper")
+ROLES = ("stance", "guide", "judge", "flipper")
 MIN_HELD_OUT = 30  # examples that a new model must be compared on
 
 

@@ -1,8 +1,9 @@
-"""Score every article's stance with the current guide."""
+"""Score every article's stance with the current stance model."""
 
 import time
 from itertools import chain
 
+from p3core.corpus.fingerprints import Fingerprints, is_among
 from p3core.progress import progress
 from p3core.records import SIDES
 from p3core.stance.model import StanceModel, load_stance, stances
@@ -28,21 +29,29 @@ def stance_rows(model: StanceModel, texts: list[str]) -> list[Row]:
 
 @step
 def score_stances(run: Run) -> None:
-    guide = current_model(run.warehouse, "guide")
-    total = run.warehouse.rows(f"SELECT count(*) AS n {_UNSCORED}", guide.model_id)[0]["n"]
+    current = current_model(run.warehouse, "stance")
+    total = run.warehouse.rows(f"SELECT count(*) AS n {_UNSCORED}", current.model_id)[0]["n"]
     if not total:
         return
-    model = load_stance(guide)
-    chunks = run.warehouse.chunks(f"SELECT article_id, text, text_hash {_UNSCORED}", guide.model_id)
+    model, trained_on = load_stance(current), current.fingerprints()
+    chunks = run.warehouse.chunks(f"SELECT article_id, text, text_hash, fingerprints {_UNSCORED}", current.model_id)
     with progress("Scoring stances", total) as advance:
         for first in chunks:
             commit_at = time.monotonic() + SECONDS_BETWEEN_COMMITS
             with run.batch() as batch:
                 for chunk in chain([first], chunks):
-                    rows = stance_rows(model, [article["text"] for article in chunk])
-                    for row, article in zip(rows, chunk, strict=True):
-                        row.update(article_id=article["article_id"], input_hash=article["text_hash"])
-                    batch.add("stances", [row | {"model_id": guide.model_id} for row in rows])
+                    batch.add(
+                        "stances", [row | {"model_id": current.model_id} for row in _score(model, trained_on, chunk)]
+                    )
                     advance(len(chunk))
                     if time.monotonic() >= commit_at:
                         break
+
+
+def _score(model: StanceModel, trained_on: Fingerprints, articles: list[Row]) -> list[Row]:
+    rows = stance_rows(model, [article["text"] for article in articles])
+    is_seen = is_among([article["fingerprints"] for article in articles], trained_on).tolist()
+    return [
+        row | {"article_id": article["article_id"], "input_hash": article["text_hash"], "is_trained_on": seen}
+        for row, article, seen in zip(rows, articles, is_seen, strict=True)
+    ]

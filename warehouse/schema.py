@@ -113,6 +113,7 @@ TABLES = dict(
             Column("p_left", "The probability of left", "DOUBLE"),
             Column("p_center", "The probability of center", "DOUBLE"),
             Column("p_right", "The probability of right", "DOUBLE"),
+            Column("is_trained_on", "Whether the model was trained on the article or a near-duplicate", "BOOLEAN"),
             _INPUT,
         ),
         _table(
@@ -233,7 +234,7 @@ TABLES = dict(
             "models",
             "model_id",
             Column("model_id", "The model's role and a hash of its data and settings"),
-            Column("role", "guide, judge or flipper"),
+            Column("role", "stance, guide, judge or flipper"),
             Column("is_starter", "Whether it came with the package", "BOOLEAN"),
             Column("n_train", "The examples that it was trained on", "BIGINT"),
             _SETTINGS,
@@ -243,7 +244,7 @@ TABLES = dict(
         _table(
             "current_models",
             "role",
-            Column("role", "guide, judge or flipper"),
+            Column("role", "stance, guide, judge or flipper"),
             Column("model_id", "The model in use"),
         ),
     ]

@@ -72,9 +72,9 @@ VIEWS = {
            FROM stored_models m LEFT JOIN stored_current_models c USING (model_id)""",
     ),
     "stances": View(
-        "One row per article: what the current guide reads in its text",
+        "One row per article: what the current stance model reads in its text",
         """SELECT s.* EXCLUDE (commit_order, input_hash) FROM stored_stances s
-           JOIN stored_current_models c ON c.model_id = s.model_id AND c.role = 'guide'
+           JOIN stored_current_models c ON c.model_id = s.model_id AND c.role = 'stance'
            JOIN stored_articles a ON a.article_id = s.article_id AND a.text_hash = s.input_hash""",
     ),
     "summaries": _current_outputs(

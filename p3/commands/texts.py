@@ -31,7 +31,7 @@ def stance(
     from warehouse.store import Warehouse
 
     settings = load_settings(warehouse=warehouse)
-    model = load_stance(current_model(Warehouse(settings.warehouse), "guide"))
+    model = load_stance(current_model(Warehouse(settings.warehouse), "stance"))
 
     def read(articles: list["Article"]) -> list[dict[str, Any]]:
         texts = [article.text or article.headline or "" for article in articles]

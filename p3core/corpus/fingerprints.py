@@ -44,7 +44,10 @@ def is_among(articles: Sequence[Sequence[int]], pool: Fingerprints) -> NDArray[n
     """For each article's fingerprints, whether it or a near-duplicate is in the pool."""
     keys = np.fromiter((key for keys in articles for key in keys), np.uint64)
     owners = np.repeat(np.arange(len(articles)), [len(keys) for keys in articles])
-    return np.bincount(owners[np.isin(keys, pool)], minlength=len(articles)) > 0
+    return (
+        np.bincount(owners[np.searchsorted(pool, keys, "right") > np.searchsorted(pool, keys)], minlength=len(articles))
+        > 0
+    )
 
 
 def half(fingerprints: Sequence[int]) -> int:

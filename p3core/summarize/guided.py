@@ -9,7 +9,9 @@ from p3core.selection import Output, select
 from p3core.summarize.lead import opening
 from p3core.summarize.method import Summarizer
 from p3core.summarize.plain import decoding
-from p3core.summarize.source import Choice, choose_sentences
+from p3core.summarize.source import Choice, choose_sentences, news_carried
+
+NEWS_WEIGHT = 2.0
 
 
 class Guided(Summarizer):
@@ -25,14 +27,18 @@ class Guided(Summarizer):
     def write(self, texts: list[str]) -> list[Output]:
         guide, model = self.tools.guide, self.tools.model
         stances = guide.probabilities(texts).argmax(axis=1)
-        sources = [choose_sentences(sentences(t), s, guide, self.choice) for t, s in zip(texts, stances, strict=True)]
+        articles = list(map(sentences, texts))
+        sources = [choose_sentences(*each, guide, self.choice) for each in zip(articles, stances, strict=True)]
         drafts = model.generate(list(map(" ".join, sources)), self.candidates, self.candidates, **decoding(model))
-        outputs = []
-        for text, stance, source, found in zip(texts, stances, sources, drafts, strict=True):
-            candidates = list(map(_whole_sentences, found))
-            best = select(candidates, guide.probabilities(candidates)[:, stance].tolist(), [partial(invented, text)])
-            outputs.append(best if best.text else Output(opening(source), best.reason))
-        return outputs
+        return [self._select(*each) for each in zip(texts, articles, stances, sources, drafts, strict=True)]
+
+    def _select(self, text: str, parts: list[str], stance: int, source: list[str], drafts: list[str]) -> Output:
+        """Any candidate with the article's stance beats all without it. Then the news counts too."""
+        candidates = list(map(_whole_sentences, drafts))
+        read = self.tools.guide.probabilities(candidates)
+        merit = (read[:, stance] + NEWS_WEIGHT * news_carried(parts, candidates)) / (1 + NEWS_WEIGHT)
+        best = select(candidates, ((read.argmax(axis=1) == stance) + merit).tolist(), [partial(invented, text)])
+        return best if best.text else Output(opening(source), best.reason)
 
 
 def _whole_sentences(draft: str) -> str:
