@@ -1,0 +1,112 @@
+"""The whole graph as users run it: the command, a real Prefect server and the real models."""
+
+import contextlib
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import duckdb
+import pytest
+
+from tests.invented_web import Web, sample_stories
+from tests.news import contents
+from warehouse.store import Warehouse
+
+COMMAND = [sys.executable, "-m", "p3", "run", "--sample", "--limit", "3"]
+SAMPLE_WAREHOUSE = "p3-sample-warehouse"
+
+
+def run_sample(folder):
+    result = subprocess.run(COMMAND, cwd=folder, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def wait_until(condition, seconds):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
+
+
+def processes_in(folder):
+    found = []
+    for link in Path("/proc").glob("[0-9]*/cwd"):
+        with contextlib.suppress(OSError):
+            found += [link] if link.readlink() == folder else []
+    return found
+
+
+@pytest.fixture(scope="module")
+def sample(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sample")
+    return Warehouse(folder / SAMPLE_WAREHOUSE), run_sample(folder)
+
+
+def test_the_sample_fills_every_table_of_the_snapshot(sample):
+    warehouse, printed = sample
+    assert "Rows read 24 = stored 24 + merged as duplicates 0 + rejected 0" in printed
+    with duckdb.connect(warehouse.folder / "p3.duckdb", read_only=True) as snapshot:
+        for table in ("events", "articles", "headline_pairs", "stances", "summaries", "flips", "evaluations"):
+            assert snapshot.sql(f"FROM {table}").fetchone(), table
+        methods = snapshot.sql("SELECT DISTINCT method FROM evaluations WHERE metric = 'suc' ORDER BY 1").fetchall()
+        assert methods == [("guided",), ("lead",), ("plain",)]
+        assert snapshot.sql("SELECT status FROM runs").fetchall() == [("completed",)]
+
+
+def test_a_second_run_changes_no_row(sample):
+    warehouse, _ = sample
+    before = contents(warehouse)
+    assert "stored 0 + merged as duplicates 24" in run_sample(warehouse.folder.parent)
+    assert contents(warehouse) == before
+
+
+def test_a_killed_run_leaves_no_server_and_the_next_ends_with_the_same_rows(sample, tmp_path):
+    warehouse = Warehouse(tmp_path / SAMPLE_WAREHOUSE)
+    with subprocess.Popen(COMMAND, cwd=tmp_path, stderr=subprocess.DEVNULL) as process:
+        try:
+            wait_until(lambda: warehouse.rows("FROM summaries") or process.poll() is not None, 600)
+        finally:
+            os.kill(process.pid, signal.SIGKILL)
+    wait_until(lambda: not processes_in(tmp_path), 60)
+    written = warehouse.rows("SELECT output_id, run_id FROM summaries")
+
+    run_sample(tmp_path)
+    assert contents(warehouse, without=["run_id"]) == contents(sample[0], without=["run_id"])
+    assert all(row in warehouse.rows("SELECT output_id, run_id FROM summaries") for row in written)
+    assert [row["status"] for row in warehouse.rows("FROM runs ORDER BY started_at")] == ["killed", "completed"]
+
+
+def test_feeds_alone_give_pairs_and_flips_when_allsides_refuses(p3, warehouse, make_site, tmp_path):
+    web = Web(make_site)
+    web.publish(sample_stories())
+    web.refuse(web.allsides)
+    (tmp_path / "p3.toml").write_text(web.toml(feeds=True))
+    result = p3("run", "--scrape", "--limit", 3)
+    assert result.returncode == 0, result.stderr
+    assert "403" in result.stderr and "p3 ingest" in result.stderr
+    for table in ("events", "headline_pairs", "summaries", "flips"):
+        assert warehouse.rows(f"FROM {table}"), table
+    assert re.search(r"left +all +(\d+) of \1 ", result.stdout)
+
+
+def test_a_nightly_run_fetches_only_the_list_and_exits_3_when_it_dries_up(p3, warehouse, make_site, tmp_path):
+    web = Web(make_site)
+    stories = web.publish(sample_stories())
+    (tmp_path / "p3.toml").write_text(web.toml())
+    result = p3("run", "--scrape", "--limit", 1)
+    assert result.returncode == 0, result.stderr
+    assert {row["title"] for row in warehouse.rows("FROM events")} == {story.title for story in stories}
+    assert warehouse.rows("FROM summaries") and warehouse.rows("FROM evaluations WHERE task = 'summarize'")
+
+    web.requests()
+    assert p3("scrape").returncode == 0
+    assert [path.rpartition("?")[2] for path in web.requests()] == ["page=1"]
+
+    web.refuse(web.allsides)
+    result = p3("scrape")
+    assert result.returncode == 3 and "without what it used to have" in result.stderr
