@@ -43,6 +43,11 @@ _SIGNALS = (
     Column("may_train", "False where the site signals ai-train=no: no model trains on the text", "BOOLEAN"),
     Column("may_input", "False where the site signals ai-input=no: no model reads the text", "BOOLEAN"),
 )
+_INTERVAL = (
+    Column("ci_low", "The low end of its 95% interval", "DOUBLE"),
+    Column("ci_high", "The high end of its 95% interval", "DOUBLE"),
+)
+_SAMPLE = Column("sample_id", "A hash of all that the analysis read. Only results with the latest are current")
 _URL = Column("url", "The address that was asked for")
 _FINAL_URL = Column("final_url", "The address after redirects")
 _KIND = Column("kind", "What was asked for: list, story, link, ratings, feed or article")
@@ -158,7 +163,7 @@ TABLES = dict(
         _table(
             "evaluations",
             "task dataset sample_id method model_id settings side metric scorer scorer_model_id",
-            Column("task", "summarize, flip or stance"),
+            Column("task", "summarize, flip, stance, or the name of an analysis"),
             _METHOD,
             _MODEL,
             _SETTINGS,
@@ -169,18 +174,29 @@ TABLES = dict(
             _SCORER,
             _SCORER_MODEL,
             Column("value", "The figure", "DOUBLE"),
-            Column("ci_low", "The low end of its 95% interval", "DOUBLE"),
-            Column("ci_high", "The high end of its 95% interval", "DOUBLE"),
+            *_INTERVAL,
             Column("n", "The articles that it rests on", "BIGINT"),
             Column("n_left_out", "Test articles left out because a model was trained on their text", "BIGINT"),
         ),
         _table(
+            "analyses",
+            "analysis",
+            Column("analysis", "word_bias, headline_agreement or granularity"),
+            _SAMPLE,
+            Column("n_articles", "The articles that it read", "BIGINT"),
+        ),
+        _table(
             "word_bias",
             "word",
-            Column("word", "The word"),
-            Column("left_count", "Its uses in left articles", "BIGINT"),
-            Column("right_count", "Its uses in right articles", "BIGINT"),
-            Column("ratio", "How much more the right uses it", "DOUBLE"),
+            Column("word", "The word, in lower case"),
+            Column("left_count", "Its uses in the left articles read", "BIGINT"),
+            Column("right_count", "Its uses in the right articles read", "BIGINT"),
+            Column("ratio", "Its share of the right's words over its share of the left's. No use counts 0.5", "DOUBLE"),
+            *_INTERVAL,
+            Column("n_texts", "The articles that use it", "BIGINT"),
+            Column("n_outlets", "The outlets that use it", "BIGINT"),
+            Column("top_outlet_share", "The share of its uses that one outlet has. Near 1 it is house style", "DOUBLE"),
+            _SAMPLE,
         ),
         _table(
             "reviews",

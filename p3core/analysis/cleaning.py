@@ -1,0 +1,44 @@
+"""Texts without what gives their outlet away: its name, its site's furniture, and its standing paragraphs."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import filterfalse
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from p3core.corpus.prose import paragraphs
+
+MAX_CHARACTERS = 12_000  # of a longer text, the start is enough
+MIN_REPEATS = 3  # a paragraph that this many texts have is an author's biography or an appeal for money
+# Video players, galleries and share buttons, flattened into paragraphs that are too long or varied for other rules.
+_WIDGET = re.compile(r"JUST WATCHED|Hide Caption|Story highlights|Facebook Twitter|Photograph: |autoplay autoplay")
+_NAMES_AT_ONCE = 1000  # RE2 slows down, and then refuses, as a pattern grows
+
+
+def without_mastheads(texts: Sequence[str], names: Iterable[str]) -> list[str]:
+    """Each text's own paragraphs, with a blank line between them, less the names."""
+    split = [list(filterfalse(_WIDGET.search, paragraphs(text[:MAX_CHARACTERS]))) for text in texts]
+    repeats = Counter(part for parts in split for part in set(parts))
+    prose = pa.array(
+        ("\n\n".join(part for part in parts if repeats[part] < MIN_REPEATS) for parts in split), pa.large_string()
+    )
+    spellings = sorted({each for name in names for each in _spellings(name)}, key=lambda each: (-len(each), each))
+    for start in range(0, len(spellings), _NAMES_AT_ONCE):
+        prose = pc.replace_substring_regex(prose, "|".join(map(_whole, spellings[start : start + _NAMES_AT_ONCE])), "")
+    return prose.to_pylist()
+
+
+def _spellings(name: str) -> set[str]:
+    """Letter case counts, so that Time and Reason go while time and reason stay."""
+    name = name.partition(" (")[0].strip()
+    bare = name.removeprefix("The ")
+    forms = (name, bare, bare.replace(" ", ""))
+    return {spelling for form in forms if len(form) > 1 for spelling in (form, form.upper())}
+
+
+def _whole(spelling: str) -> str:
+    """RE2 knows word boundaries only beside ASCII letters and digits."""
+    start, end = (r"\b" if letter.isascii() and letter.isalnum() else "" for letter in (spelling[0], spelling[-1]))
+    return start + re.escape(spelling) + end
