@@ -1,13 +1,16 @@
 """Give an event to each article that has none, committing a stretch of days at a time."""
 
+import datetime as dt
 from collections import Counter
+from collections.abc import Iterator
 
-from p3core.events import LEAD_CHARS, Grouper, Grouping, Item, stretches
+from p3core.events import LEAD_CHARS, PART_ARTICLES, Grouper, Grouping, Item, stretches
 from p3core.progress import progress
 from tasks.intake import event_row
 from tasks.settings import Settings
 from tasks.step import step
 from warehouse.runs import Run
+from warehouse.store import IN_LIST, Warehouse
 
 # A text that its site keeps from models is read as having no words, and so is an event of its own.
 _ITEMS = f"""
@@ -15,22 +18,37 @@ _ITEMS = f"""
            if(may_input, left(text, {LEAD_CHARS}), NULL) AS text, outlet, topic, event_id
     FROM stored_articles LEFT JOIN (SELECT article_id, min(event_id) AS event_id FROM event_articles GROUP BY 1)
     USING (article_id)"""
+_ON_DAYS = "date IN (SELECT unnest(?::DATE[]))"
 
 
 @step
 def group_events(run: Run, settings: Settings) -> None:
     warehouse, grouper = run.warehouse, Grouper(settings.event_encoder)
     with warehouse.lock("corpus"):
-        found = warehouse.rows(f"SELECT date, count(*) AS n FROM ({_ITEMS}) WHERE event_id IS NULL GROUP BY date")
-        ungrouped = Counter({row["date"]: row["n"] for row in found})
+        counts = warehouse.rows(f"SELECT date, count(*) AS n, count(event_id) AS done FROM ({_ITEMS}) GROUP BY date")
+        ungrouped = Counter({row["date"]: row["n"] - row["done"] for row in counts if row["n"] > row["done"]})
+        grouped = {row["date"]: row["done"] for row in counts}
         with progress("Grouping into events", ungrouped.total()) as advance:
-            for start, until, end in stretches({day: count for day, count in ungrouped.items() if day}):
-                items = [Item(**row) for row in warehouse.rows(f"{_ITEMS} WHERE date BETWEEN ? AND ?", start, end)]
-                new, known = [item for item in items if not item.event_id], [item for item in items if item.event_id]
-                advance(_commit(run, grouper.group(new, known, until)))
+            for days, until in stretches({day: count for day, count in ungrouped.items() if day}, grouped):
+                size = sum(ungrouped[day] + grouped.get(day, 0) for day in days)
+                for items in _load(warehouse, sorted(days), size):
+                    new, known = [one for one in items if not one.event_id], [one for one in items if one.event_id]
+                    advance(_commit(run, grouper.group(new, known, until)))
             undated = f"{_ITEMS} WHERE date IS NULL AND event_id IS NULL"
-            for chunk in warehouse.chunks(undated, size=20_000) if ungrouped[None] else []:
+            for chunk in warehouse.chunks(undated, size=PART_ARTICLES) if ungrouped[None] else []:
                 advance(_commit(run, grouper.group([Item(**row) for row in chunk])))
+
+
+def _load(warehouse: Warehouse, days: list[dt.date], size: int) -> Iterator[list[Item]]:
+    """The `size` articles of `days`: at once, or in parts where they are too many."""
+    chunks = ([Item(**row) for row in chunk] for chunk in warehouse.chunks(f"{_ITEMS} WHERE {_ON_DAYS}", days))
+    if size <= PART_ARTICLES:
+        yield [item for chunk in chunks for item in chunk]
+        return
+    from p3core.events.parts import parts  # brings in scikit-learn
+
+    for ids in parts(chunks, PART_ARTICLES):
+        yield [Item(**row) for row in warehouse.rows(f"{_ITEMS} WHERE article_id {IN_LIST}", ids)]
 
 
 def _commit(run: Run, grouping: Grouping) -> int:

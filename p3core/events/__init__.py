@@ -2,7 +2,17 @@
 
 from p3core.events.encoder import DEFAULT_ENCODER
 from p3core.events.grouper import Grouper, Grouping
-from p3core.events.item import LEAD_CHARS, WINDOW_DAYS, Item
+from p3core.events.item import LEAD_CHARS, PART_ARTICLES, WINDOW_DAYS, Item
 from p3core.events.stretches import Stretch, stretches
 
-__all__ = ["DEFAULT_ENCODER", "LEAD_CHARS", "WINDOW_DAYS", "Grouper", "Grouping", "Item", "Stretch", "stretches"]
+__all__ = [
+    "DEFAULT_ENCODER",
+    "LEAD_CHARS",
+    "PART_ARTICLES",
+    "WINDOW_DAYS",
+    "Grouper",
+    "Grouping",
+    "Item",
+    "Stretch",
+    "stretches",
+]

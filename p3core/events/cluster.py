@@ -1,17 +1,18 @@
-"""From embedded articles to clusters: neighbours, copies, pair chances, then linkage."""
+"""From embedded articles to clusters: neighbours, copies, pair chances, their revision, then linkage."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from p3core.events.copies import set_copies_aside
+from p3core.events.graph import Graph
 from p3core.events.item import Item
 from p3core.events.linkage import link
 from p3core.events.neighbours import find_neighbours
-from p3core.events.pairs import candidates, chance
+from p3core.events.networks import shipped
+from p3core.events.pairs import candidates
 
-THRESHOLD = 0.4  # the mean chance of one event, over their pairs, at which two clusters join
-_NEGLIGIBLE = 0.02
+THRESHOLD = 0.35  # the mean chance of one event, over their pairs, at which two clusters join
 
 
 def cluster(items: Sequence[Item], vectors: np.ndarray, settled: np.ndarray, events: int) -> np.ndarray:
@@ -26,11 +27,10 @@ def cluster(items: Sequence[Item], vectors: np.ndarray, settled: np.ndarray, eve
     labels[original[is_settled]] = settled[is_settled]  # a new original follows its stored copy
     labels[is_settled] = settled[is_settled]
 
+    reader, *revisers = shipped()
+    graph = Graph.of(items, neighbours, candidates(items, neighbours), reader)
+    for network in revisers:
+        graph = graph.revised(network)
     kept, place = np.unique(original, return_inverse=True)
-    edges = [(np.empty(0, int), np.empty(0, int), np.empty(0))]
-    for first, second, features in candidates(items, neighbours):
-        weights = chance(features)
-        likely = weights > _NEGLIGIBLE
-        edges.append((place[first[likely]], place[second[likely]], weights[likely]))
-    first, second, weights = map(np.concatenate, zip(*edges, strict=True))
-    return np.where(is_settled, settled, link(labels[kept], events, first, second, weights, THRESHOLD)[place])
+    linked = link(labels[kept], events, place[graph.first], place[graph.second], graph.chance, THRESHOLD)
+    return np.where(is_settled, settled, linked[place])

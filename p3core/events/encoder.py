@@ -23,21 +23,12 @@ class Encoder:
     def __init__(self, name: str = DEFAULT_ENCODER) -> None:
         self.name = name
         self.embedded = 0  # texts that went through the model
-        self._recent: dict[str, np.ndarray] = {}
-
-    def recall(self, texts: Sequence[str]) -> np.ndarray:
-        """As `embed`, but texts that the last call saw are not embedded again."""
-        self._recent = {text: self._recent[text] for text in texts if text in self._recent}
-        missing = [text for text in dict.fromkeys(texts) if text not in self._recent]
-        for start in range(0, len(missing), _CHUNK):
-            chunk = missing[start : start + _CHUNK]
-            self._recent.update(zip(chunk, self.embed(chunk), strict=True))
-        vectors = np.stack([self._recent[text] for text in texts])
-        self._recent = dict(zip(texts, vectors, strict=True))  # views, so the vectors are held once
-        return vectors
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         """A row for each text: (texts, dimensions)."""
+        return np.vstack([self._embed(texts[start : start + _CHUNK]) for start in range(0, len(texts), _CHUNK)])
+
+    def _embed(self, texts: Sequence[str]) -> np.ndarray:
         tokenizer, model = self._loaded
         ids = [encoding.ids for encoding in tokenizer.encode_batch_fast(list(texts))]
         order = sorted(range(len(ids)), key=lambda row: len(ids[row]))

@@ -1,4 +1,4 @@
-"""Refit pairs.json on the tuning half of a dump's events: python -m p3core.events.fit DUMP"""
+"""Refit pairs.json on the tuning half of a dump's events: python -m p3core.events.fit EVENTS STRANGERS"""
 
 import argparse
 import json
@@ -11,50 +11,82 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 
 from p3core.events import trials
-from p3core.events.encoder import Encoder
+from p3core.events.copies import set_copies_aside
+from p3core.events.encoder import DEFAULT_ENCODER, Encoder
+from p3core.events.graph import Graph
 from p3core.events.item import Item
 from p3core.events.neighbours import find_neighbours
-from p3core.events.pairs import WEIGHTS, candidates
+from p3core.events.networks import WEIGHTS, Network
+from p3core.events.pairs import Pairs, candidates
+
+REVISIONS = 2
 
 
-def fit(stories: list[trials.Story], encoder: Encoder) -> dict[str, list]:
-    """The weights that `pairs.chance` reads."""
-    worlds = [sorted(items, key=lambda item: (item.date, item.article_id)) for items in _worlds(stories)]
+def fit(stories: list[trials.Story], strangers: list[Item], encoder: Encoder) -> list[Network]:
+    """The networks that `cluster` applies in turn. Each is fitted on the chances that the one before gives."""
+    worlds = [sorted(items, key=lambda item: (item.date, item.article_id)) for items in _worlds(stories, strangers)]
     texts = list(dict.fromkeys(item.opening for items in worlds for item in items))
-    vector = dict(zip(texts, encoder.recall(texts), strict=True))
-    rows, is_same = [], []
-    for items in worlds:
-        truth = np.array([item.event_id for item in items])
-        neighbours = find_neighbours(items, np.stack([vector[item.opening] for item in items]))
-        for first, second, features in candidates(items, neighbours):
-            rows.append(features)
-            is_same.append(truth[first] == truth[second])
+    vector = dict(zip(texts, encoder.embed(texts), strict=True))
+    neighbours = [find_neighbours(items, np.stack([vector[item.opening] for item in items])) for items in worlds]
+    for found in neighbours:
+        set_copies_aside(found)
+    pairs = [list(candidates(*world)) for world in zip(worlds, neighbours, strict=True)]
+    originals = [*strangers, *(item for story in stories for item in story)]
+    truths = [trials.truth_of(items, originals) for items in worlds]
+
+    networks = [_train(truths, pairs)]
+    graphs = [Graph.of(*world, networks[0]) for world in zip(worlds, neighbours, pairs, strict=True)]
+    for _ in range(REVISIONS):
+        networks.append(_train(truths, [[(graph.first, graph.second, graph.features())] for graph in graphs]))
+        graphs = [graph.revised(networks[-1]) for graph in graphs]
+    return networks
+
+
+def _train(truths: list[trials.Truth], pairs: list[list[Pairs]]) -> Network:
+    rows, labels = [], []
+    for truth, chunks in zip(truths, pairs, strict=True):
+        for first, second, features in chunks:
+            is_same, is_known = truth(first, second)
+            rows.append(features[is_known])
+            labels.append(is_same[is_known])
     scaler = StandardScaler()
-    network = MLPClassifier((16,), alpha=0.01, batch_size=1024, learning_rate_init=0.003, tol=1e-3, random_state=0)
-    network.fit(scaler.fit_transform(np.vstack(rows)), np.concatenate(is_same))
-    hidden = network.coefs_[0] / scaler.scale_[:, None]  # the scaling, folded into the first layer
-    weights = {
-        "hidden": hidden,
-        "hidden_bias": network.intercepts_[0] - scaler.mean_ @ hidden,
-        "output": network.coefs_[1][:, 0],
-        "output_bias": network.intercepts_[1],
-    }
-    return {name: values.round(5).tolist() for name, values in weights.items()}
+    model = MLPClassifier((32,), alpha=0.1, batch_size=1024, learning_rate_init=0.003, tol=5e-4, random_state=0)
+    model.fit(scaler.fit_transform(np.vstack(rows)), np.concatenate(labels))
+    hidden = model.coefs_[0] / scaler.scale_[:, None]  # the scaling, folded into the first layer
+    return Network(hidden, model.intercepts_[0] - scaler.mean_ @ hidden, model.coefs_[1][:, 0], model.intercepts_[1])
 
 
-def _worlds(stories: list[trials.Story]) -> Iterator[list[Item]]:
-    """Quiet and busy days, with events of 1 to 30 articles, so that the network learns no one size or crowd."""
+def _worlds(stories: list[trials.Story], strangers: list[Item]) -> Iterator[list[Item]]:
+    """Quiet and busy days, with events of 1 to 30 articles, so that the networks learn no one size or crowd."""
     rng = random.Random(0)
-    for sized in stories, stories, trials.thinned(stories, rng), trials.enlarged(stories, random.Random(0), share=0.15):
+    thinned = trials.thinned(stories, rng)
+    for sized in stories, stories, thinned, trials.enlarged(stories, random.Random(0), share=0.15):
         yield trials.shuffled(sized, rng)
         yield trials.shuffled(trials.crowded(sized, 3), rng)
         yield trials.shuffled(trials.crowded(sized, 100), rng)
         yield trials.shuffled(trials.crowded(sized, 100, rng), rng)
     yield trials.shuffled(trials.crowded(stories, 30), rng, days=0)
+    # Without these, the networks learn that ten articles which are all fairly alike are several events.
+    retold = trials.retold(stories, random.Random(0))
+    clipped = trials.clipped(retold, random.Random(0))
+    large = [story for story in clipped if len(story) > 3]
+    for sized in retold, clipped, trials.crowded(retold, 3):
+        yield trials.shuffled(sized, rng)
+    for sized, per_day in (retold, 100), (clipped, 10), (large, 3):
+        yield trials.shuffled(trials.crowded(sized, per_day, rng), rng)
+    for sized in stories, thinned:
+        mixed = trials.among(sized, strangers, 8, random.Random(0))
+        for per_day in 3, 10, 40:
+            yield trials.shuffled(trials.crowded(mixed, per_day), rng)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("dump", type=Path)
-    tuning = list(filter(trials.is_for_tuning, trials.read_stories(parser.parse_args().dump)))
-    WEIGHTS.write_text(json.dumps(fit(tuning, Encoder())) + "\n")
+    parser.add_argument("events", type=Path, help="a dump whose events are known")
+    parser.add_argument("strangers", type=Path, help="a dump of other articles of the same years")
+    parser.add_argument("--encoder", default=DEFAULT_ENCODER)
+    args = parser.parse_args()
+    known = trials.read_stories(args.events)
+    tuning = list(filter(trials.is_for_tuning, known))
+    fitted = fit(tuning, trials.read_strangers(args.strangers, known), Encoder(args.encoder))
+    WEIGHTS.write_text(json.dumps([[values.round(5).tolist() for values in network] for network in fitted]) + "\n")

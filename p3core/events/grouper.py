@@ -10,7 +10,7 @@ import numpy as np
 
 from p3core.events.describe import TOPICS, describe
 from p3core.events.encoder import DEFAULT_ENCODER, Encoder
-from p3core.events.item import Item
+from p3core.events.item import WINDOW_DAYS, Item
 from p3core.records import Event
 
 
@@ -28,10 +28,11 @@ class Grouping:
 
 
 class Grouper:
-    """Keep one for all the stretches of a run: it reuses the embeddings of the last call."""
+    """Keep one for all the stretches of a run: it keeps the embeddings of the days that may come again."""
 
     def __init__(self, encoder: str = DEFAULT_ENCODER) -> None:
         self.encoder = Encoder(encoder)
+        self._kept: dict[int, dict[int, bytes]] = defaultdict(dict)  # day -> hash of an opening -> float16 vector
 
     def group(self, new: Sequence[Item], known: Sequence[Item] = (), until: dt.date | None = None) -> Grouping:
         """Put each `new` article in the event of some `known` ones, or in a new event.
@@ -46,12 +47,12 @@ class Grouper:
                 grouping.found([item])
         event_of = {item.article_id: item.event_id for item in known if item.event_id}
         items = sorted(filter(_is_comparable, [*new, *known]), key=lambda item: (item.date, item.article_id))
-        if all(item.article_id in event_of for item in items):
+        if not any(item.article_id not in event_of and _is_due(item, until) for item in items):
             return grouping
 
         from p3core.events.cluster import cluster  # brings in scikit-learn
 
-        vectors = self.encoder.recall([item.opening for item in items])
+        vectors = self._vectors(items)
         stored = sorted(set(event_of.values()))
         place = {event_id: number for number, event_id in enumerate(stored)}
         settled = np.array([place[event_of[item.article_id]] if item.article_id in event_of else -1 for item in items])
@@ -70,6 +71,18 @@ class Grouper:
                 topic = list(TOPICS)[np.argmax(self._topics @ centre)]
                 grouping.found([items[rows[place]] for place in by_centrality], topic)
         return grouping
+
+    def _vectors(self, items: Sequence[Item]) -> np.ndarray:
+        """The embeddings of `items`, which are in date order."""
+        for day in [day for day in self._kept if day < items[0].day - 2 * WINDOW_DAYS]:
+            del self._kept[day]
+        keys = [(item.day, hash(item.opening)) for item in items]
+        missing = {key: item.opening for key, item in zip(keys, items, strict=True) if key[1] not in self._kept[key[0]]}
+        if missing:
+            for (day, text), vector in zip(missing, self.encoder.embed(list(missing.values())), strict=True):
+                self._kept[day][text] = vector.astype(np.float16).tobytes()
+        packed = b"".join(self._kept[day][text] for day, text in keys)
+        return np.frombuffer(packed, np.float16).reshape(len(items), -1).astype(np.float32)
 
     @cached_property
     def _topics(self) -> np.ndarray:

@@ -1,27 +1,27 @@
-"""The chance that two neighbouring articles cover one event, from a small network whose weights are in pairs.json."""
+"""What the first network reads of two neighbouring articles."""
 
-import json
+import re
 from collections.abc import Iterator, Sequence
-from functools import cache
-from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import expit
 from sklearn.preprocessing import normalize
 
 from p3core.events.item import Item
 from p3core.events.neighbours import NEIGHBOURS, Neighbours
 
-WEIGHTS = Path(__file__).with_name("pairs.json")
+Pairs = tuple[np.ndarray, np.ndarray, np.ndarray]  # first rows, second rows, features
+
 _RANKS = [0, 1, 3, 7, 15, 31]  # the similarities at these ranks say how crowded an article's surroundings are
 _UNRELATED = 0.1  # pairs with a lower blend are not scored
 _CIRCLE = 16
 _CHUNK = 2**15
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_WEEKDAY = re.compile("|".join(_WEEKDAYS))
 
 
-def candidates(items: Sequence[Item], neighbours: Neighbours) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    """Each pair of neighbours once, in chunks: first rows, second rows, features. `items` are in date order."""
+def candidates(items: Sequence[Item], neighbours: Neighbours) -> Iterator[Pairs]:
+    """Each pair of neighbours once, in chunks. `items` are in date order."""
     days = np.array([item.day for item in items])
     index, signals, crowd = neighbours
     outlets = np.unique([item.outlet or "" for item in items], return_inverse=True)[1]
@@ -30,6 +30,7 @@ def candidates(items: Sequence[Item], neighbours: Neighbours) -> Iterator[tuple[
     best = signals.max(axis=1)
     about = np.column_stack([blend[:, _RANKS], np.log1p([len(item.lead) for item in items])])
     circles = [_circles(index, blend * (index >= 0), power) for power in (2, 6)]
+    weekdays = _weekdays(items)
     rows, ranks = np.nonzero((blend > _UNRELATED) & (index >= 0))
     for start in range(0, len(rows), _CHUNK):
         a, rank = rows[start : start + _CHUNK], ranks[start : start + _CHUNK]
@@ -49,6 +50,8 @@ def candidates(items: Sequence[Item], neighbours: Neighbours) -> Iterator[tuple[
                 np.log(crowd[a] * crowd[b]),
                 abs(days[a] - days[b]),
                 has_outlet[a] & (outlets[a] == outlets[b]),
+                weekdays[a].any(axis=1) & weekdays[b].any(axis=1),
+                (weekdays[a] * weekdays[b]).sum(axis=1),
             ]
         )
         once = (a < b) | ~is_mutual
@@ -65,13 +68,10 @@ def _circles(index: np.ndarray, blend: np.ndarray, power: int) -> csr_array:
     return circles
 
 
-def chance(features: np.ndarray) -> np.ndarray:
-    """The probability, for each row of features, that the pair is of one event."""
-    weights = _weights()
-    hidden = np.maximum(features @ weights["hidden"] + weights["hidden_bias"], 0)
-    return expit(hidden @ weights["output"] + weights["output_bias"])
-
-
-@cache
-def _weights() -> dict[str, np.ndarray]:
-    return {name: np.array(values) for name, values in json.loads(WEIGHTS.read_text()).items()}
+def _weekdays(items: Sequence[Item]) -> np.ndarray:
+    """Unit rows of the weekdays that each lead names, the first weighing most. They part the steps of a long story."""
+    named = np.zeros((len(items), len(_WEEKDAYS)))
+    for row, item in enumerate(items):
+        for place, weekday in enumerate(_WEEKDAY.findall(item.lead), 1):
+            named[row, _WEEKDAYS.index(weekday)] += 1 / place
+    return normalize(named)

@@ -10,26 +10,30 @@ STRETCH_ARTICLES = 5000
 
 
 class Stretch(NamedTuple):
-    """Load every article dated `start` to `end`, both included, and group with `until`."""
+    """Load every article dated on one of `days`, and group with `until`."""
 
-    start: dt.date
+    days: set[dt.date]
     until: dt.date
-    end: dt.date
 
 
-def stretches(ungrouped: Mapping[dt.date, int], size: int = STRETCH_ARTICLES) -> Iterator[Stretch]:
-    """Stretches of whole days, oldest first, from the number of ungrouped articles on each day.
+def stretches(
+    ungrouped: Mapping[dt.date, int], grouped: Mapping[dt.date, int] | None = None, size: int = STRETCH_ARTICLES
+) -> Iterator[Stretch]:
+    """Stretches of whole days, oldest first, from the numbers of articles on each day without and with an event.
 
     Each ends on the day that brings it to `size` articles, and looks a window ahead. It reaches two windows back,
-    so that the stored articles that a new one meets are seen with the rest of their events.
+    so that the stored articles that a new one meets are seen with the rest of their events. Days that are far from
+    every ungrouped article are left out.
     """
-    days = sorted(ungrouped)
-    first, count = 0, 0
-    for last, day in enumerate(days):
-        count += ungrouped[day]
-        if count >= size or day == days[-1]:
-            yield Stretch(_moved(days[first], -2 * WINDOW_DAYS), day, _moved(day, WINDOW_DAYS))
-            first, count = last + 1, 0
+    due, stored = sorted(ungrouped), grouped or {}
+    days, count = set[dt.date](), 0
+    for day in due:
+        reached = {_moved(day, by) for by in range(-2 * WINDOW_DAYS, WINDOW_DAYS + 1)} - days
+        days |= reached
+        count += ungrouped[day] + sum(stored.get(other, 0) for other in reached)
+        if count >= size or day == due[-1]:
+            yield Stretch(days, day)
+            days, count = set(), 0
 
 
 def _moved(day: dt.date, days: int) -> dt.date:

@@ -35,7 +35,7 @@ def windows(days: np.ndarray) -> Iterator[tuple[slice, slice]]:
 
 def weigh(items: Sequence[Item], days: np.ndarray) -> Terms:
     """The vectors of `items`, which are in date order."""
-    words = _count(items, lambda item: _stems(item.head) + _stems(item.opening))
+    words = count_words(items)
     headline = _count(items, lambda item: _stems(item.head))
     phrases = _count(items, lambda item: [" ".join(pair) for pair in pairwise(_stems(item.opening))])
     names = _count(items, lambda item: [word for word in _WORD.findall(item.lead) if not word[0].islower()])
@@ -45,6 +45,11 @@ def weigh(items: Sequence[Item], days: np.ndarray) -> Terms:
         _tfidf(phrases, phrases, days),
         _tfidf(names, names, days),
     )
+
+
+def count_words(items: Sequence[Item]) -> csr_matrix:
+    """Hashed counts of stems, in which the headline counts twice."""
+    return _count(items, lambda item: _stems(item.head) + _stems(item.opening))
 
 
 def _stems(text: str) -> list[str]:

@@ -97,10 +97,35 @@ def test_held_out_events_are_recovered_across_stretches_and_nothing_is_embedded_
     grouper, stored = Grouper(), {}
     grouper.group(items[:1])
     before = grouper.encoder.embedded
-    for start, until, end in stretches(Counter(item.date for item in items), size=20):
-        loaded = [replace(item, event_id=stored.get(item.article_id)) for item in items if start <= item.date <= end]
+    for days, until in stretches(Counter(item.date for item in items), size=20):
+        loaded = [replace(item, event_id=stored.get(item.article_id)) for item in items if item.date in days]
         new, known = [item for item in loaded if not item.event_id], [item for item in loaded if item.event_id]
         stored |= grouper.group(new, known, until).event_ids
     *_, f1 = trials.pairwise_scores([item.event_id for item in items], [stored[item.article_id] for item in items])
     assert f1 >= 0.9
     assert grouper.encoder.embedded - before <= len(items)
+
+
+def test_lone_articles_on_the_subjects_of_an_event_mostly_stay_out_of_it(grouper, public_data):
+    stories, rng = trials.read_stories(public_data / "allsides-events.jsonl.gz"), random.Random(0)
+    strangers = trials.read_strangers(public_data / "articles" / "part-0.parquet", stories)
+    held_out = [story for story in stories if not trials.is_for_tuning(story) and story[0].date.year == 2018][:30]
+    items = trials.shuffled(trials.crowded(trials.among(held_out, strangers, 8, rng), 10), rng)
+    truth = trials.truth_of(items, [*strangers, *(item for story in held_out for item in story)])
+    found = grouper.group(items).event_ids
+    precision, recall, _ = trials.known_pair_scores(items, [found[item.article_id] for item in items], truth)
+    assert precision >= 0.7 and recall >= 0.5
+
+
+def test_ten_tellings_of_one_happening_are_one_event(grouper, news):
+    tellings = [
+        ("Dam collapse sends wall of water through Teller valley", "Homes were swept away when the Marlow dam broke."),
+        ("Marlow dam failure: what we know", "Officials ordered the Teller valley evacuated as the flood spread."),
+        ("Emergency declared after dam breach", "Shelters filled with 4,200 people who left the valley below Marlow."),
+        ("Rescuers search flooded Teller towns", "Helicopters lifted families from roofs after the Marlow dam burst."),
+        ("Aging Marlow dam gives way in heavy rain", "Days of storms overwhelmed the dam, flooding towns downstream."),
+        ("Residents flee as reservoir empties", "Sirens woke the Teller valley on Monday when the Marlow dam cracked."),
+        ("Valley under water after Marlow dam breaks", "Roads are cut and power is out across the Teller flood zone."),
+    ]
+    more = [Item(f"flood-{n}", dt.date(2024, 3, 3), *told, outlet=str(n)) for n, told in enumerate(tellings, 4)]
+    assert sorted(map(len, members(grouper.group([*news.values(), *more])))) == [1, 2, 10]
