@@ -3,8 +3,10 @@
 from prefect import flow
 
 from flows.outcome import Outcome, published_run
+from tasks.analyse import analyse_wording
 from tasks.arrange import arrange_articles
-from tasks.evaluate import evaluate
+from tasks.evaluate import evaluate_outputs
+from tasks.evaluate_stance import evaluate_stance
 from tasks.generate import flip_headlines, summarize_articles
 from tasks.ingest import Dumps, ingest_dumps
 from tasks.scrape import scrape_sources
@@ -12,7 +14,6 @@ from tasks.scrape.scope import Scope
 from tasks.selection import select_articles
 from tasks.settings import Settings
 from tasks.stances import score_stances
-from tasks.train_flipper import train_flipper
 from tasks.train_stance import train_stance
 
 
@@ -28,9 +29,10 @@ def run(
         arrange_articles(this, settings)
         train_stance(this, only_missing=True)
         score_stances(this)
-        train_flipper(this, settings, only_missing=True)
+        analyse_wording(this)
         selection = select_articles(this, None if everything else settings.limit)
         summarize_articles(this, settings, selection)
         flip_headlines(this, settings, selection)
-        evaluate(this, selection)
+        evaluate_outputs(this, settings, selection)
+        evaluate_stance(this, settings)
     return outcome

@@ -8,15 +8,22 @@ from flows.outcome import Outcome, published_run
 from tasks.settings import Settings
 from tasks.stances import score_stances
 from tasks.train_flipper import train_flipper
-from tasks.train_stance import train_stance
+from tasks.train_stance import RECIPES, train_stance
 
 
 @flow(name="p3-train")
-def train(settings: Settings, model: Literal["stance", "flipper"], minutes: float | None = None) -> Outcome:
+def train(
+    settings: Settings,
+    model: Literal["stance", "flipper"],
+    minutes: float | None = None,
+    base: str | None = None,
+    role: Literal["stance", "guide", "judge"] | None = None,
+) -> Outcome:
     with published_run(settings, f"train {model}") as (this, outcome):
         if model == "stance":
-            train_stance(this, only_missing=False)
+            roles = [role] if role else ["stance"] if base else list(RECIPES)
+            train_stance(this, False, roles, base, minutes)
             score_stances(this)
         else:
-            train_flipper(this, settings, only_missing=False, minutes=minutes)
+            train_flipper(this, settings, minutes, base)
     return outcome

@@ -20,7 +20,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    *(pipeline.run, pipeline.ingest, pipeline.scrape, pipeline.train),
+    *(pipeline.run, pipeline.ingest, pipeline.scrape, pipeline.train, pipeline.evaluate),
     *(reading.query, reading.status),
     *(texts.stance, texts.summarize, texts.flip),
 ):

@@ -20,11 +20,17 @@ _COUNTED = (
     "rejects",
 )
 _FIGURES = """
-    FROM evaluations WHERE side = 'all'
-    AND (metric IN ('suc', 'dist', 'suc_gain', 'flip_rate', 'coverage', 'macro_f1')
+    FROM evaluations WHERE side = 'all' AND task IN ('summarize', 'flip')
+    AND (metric IN ('suc', 'dist', 'suc_gain', 'flip_rate', 'coverage')
          OR metric = 'rouge1' AND scorer <> 'reference:headline')
     AND NOT (scorer = 'self-graded' AND metric <> 'suc')
     ORDER BY task DESC, scorer, metric DESC, method"""
+_STANCE_FIGURES = """
+    SELECT *, settings ->> 'segment' AS segment FROM evaluations WHERE task = 'stance'
+    AND (segment, metric) IN (('article', 'macro_f1'), ('lead', 'macro_f1'), ('headline', 'left_right_f1'),
+                              ('article', 'calibration_error'), ('article', 'name_swap'))
+    AND (method = 'stance' OR (segment, metric) = ('article', 'macro_f1'))
+    ORDER BY dataset, metric <> 'macro_f1', metric, segment, value DESC"""
 _UNRATED = """
     SELECT outlet, count(*) AS n FROM articles WHERE rating IS NULL AND outlet IS NOT NULL
     GROUP BY outlet ORDER BY n DESC, outlet"""
@@ -81,8 +87,14 @@ def print_figures(warehouse: Warehouse) -> None:
         header = ("task", "method", "metric", "scorer", "value", "95% interval", "n")
         title = "Figures on test articles. Self-graded ones never rank methods; suc_gain is over plain."
         print_table(header, [[*(row[name] for name in header[:4]), *_figure(row)] for row in rows], title)
-        if (n := max((row["n"] for row in rows if row["task"] != "stance"), default=_FEW)) < _FEW:
+        if (n := max((row["n"] for row in rows), default=_FEW)) < _FEW:
             print(f"{n} test articles are too few to rank the methods: mind the intervals.")
+
+
+def print_stance_figures(warehouse: Warehouse) -> None:
+    if rows := warehouse.rows(_STANCE_FIGURES):
+        header = ("dataset", "scorer", "segment", "metric", "method", "value", "95% interval", "n")
+        print_table(header, [[*(row[name] for name in header[:5]), *_figure(row)] for row in rows], "Stance models")
 
 
 def print_location(warehouse: Warehouse) -> None:

@@ -46,6 +46,9 @@ class Model:
         return self.folder.parent == STARTERS
 
     def fingerprints(self) -> Fingerprints:
+        """Empty for someone else's classifier, whose training texts are not known."""
+        if self.card.settings.get("kind") == "pretrained":
+            return np.zeros(0, np.uint64)
         return np.load(self.folder / "fingerprints.npy")
 
 

@@ -45,6 +45,7 @@ class Article:
     id: str | int | None = None  # the dump's own id, passed through untouched
     event: Event | None = None
     references: dict[str, str] = field(default_factory=dict)  # reference summaries, by source
+    human_stance: str | None = None  # what people made of this one article, as the source spells it. Never a rating
     may_train: bool = True  # False where the site signals ai-train=no
     may_input: bool = True  # False where the site signals ai-input=no
 
@@ -70,6 +71,15 @@ class OutletRating:
 
 
 @dataclass(frozen=True, slots=True)
+class Annotation:
+    """People's label of an article that is in another file."""
+
+    origin: str
+    position: int
+    human_stance: str | None
+
+
+@dataclass(frozen=True, slots=True)
 class Reject:
     """A row that was left out, and why."""
 
@@ -82,4 +92,4 @@ class Reject:
         return f"{self.origin} row {self.position}: {self.reason}"
 
 
-Record = Article | BareEvent | OutletRating | Reject
+Record = Article | BareEvent | OutletRating | Annotation | Reject

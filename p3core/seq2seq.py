@@ -38,6 +38,16 @@ class Seq2Seq:
         )
         return [[self._decode(tokens) for tokens in result.hypotheses] for result in results]
 
+    def likelihoods(self, texts: Sequence[str], outputs: Sequence[str]) -> list[float]:
+        """The log-probability that the model writes each output for its text."""
+        sources, targets = (
+            [each.tokens for each in self._tokenizer.encode_batch(list(part))] for part in (texts, outputs)
+        )
+        results = self._model.score_batch(
+            sources, [tokens[:-1] for tokens in targets], max_batch_size=16
+        )  # it adds the end
+        return [sum(result.log_probs) for result in results]
+
     def _decode(self, tokens: list[str]) -> str:
         ids = [found for found in map(self._tokenizer.token_to_id, tokens) if found is not None]
         return " ".join(self._tokenizer.decode(ids).split())

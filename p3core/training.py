@@ -25,6 +25,7 @@ class Schedule(NamedTuple):
     batch_size: int
     learning_rate: float
     seed: int = 0
+    has_dropout: bool = False  # it costs a CPU a seventh of its time, and a pass or two do not overfit
 
 
 def has_bfloat16() -> bool:
@@ -55,7 +56,7 @@ def fit(
     minutes: float | None = None,
 ) -> int:
     """Train from the checkpoint file, if there is one. Returns the steps done: all, unless `minutes` ran out."""
-    model.to(torch_device()).train()
+    model.to(torch_device()).train(schedule.has_dropout)
     is_mixed = has_bfloat16()
     for layer in model.modules():
         if is_mixed and isinstance(layer, torch.nn.Linear) and not layer.weight.requires_grad:

@@ -32,7 +32,7 @@ def held_out(warehouse: Warehouse, split: str, *models: Model) -> tuple[list[Row
     Excerpts are used only where the split has too few full texts.
     """
     rows = warehouse.rows(
-        f"""SELECT article_id, side, fingerprints FROM {ARTICLES}
+        f"""SELECT article_id, outlet, url, side, may_train, fingerprints FROM {ARTICLES}
             WHERE split = ? AND side IS NOT NULL AND may_input AND text_hash <> '{NO_TEXT}'
             QUALIFY NOT is_excerpt OR count(*) FILTER (NOT is_excerpt) OVER () < 100
             ORDER BY article_id LIMIT {MAX_HELD_OUT}""",

@@ -1,7 +1,13 @@
 """Storing figures."""
 
 from warehouse.batch import Batch, to_arrow
-from warehouse.store import Row
+from warehouse.store import Row, Warehouse
+
+
+def is_measured(warehouse: Warehouse, task: str, dataset: str, sample_id: str) -> bool:
+    """For figures that cost enough to skip, whose `sample_id` is then a hash of all that they rest on."""
+    sql = "SELECT 1 FROM evaluations WHERE task = ? AND dataset = ? AND sample_id = ? LIMIT 1"
+    return bool(warehouse.rows(sql, task, dataset, sample_id))
 
 
 def store_figures(batch: Batch, task: str, dataset: str, rows: list[Row]) -> None:

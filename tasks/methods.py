@@ -5,19 +5,19 @@ from p3core.flip import method as flip
 from p3core.stance.model import load_stance
 from p3core.summarize import SUMMARIZERS
 from p3core.summarize import method as summarize
-from tasks.models import current_model
+from tasks.models import current_model, model_in_use
 from tasks.settings import Settings
 from warehouse.store import Warehouse
 
 
 def summarizers(warehouse: Warehouse, settings: Settings) -> dict[str, summarize.Summarizer]:
     """Every method, by name. They share their models, and load them on first use."""
-    guide = current_model(warehouse, "guide")
-    tools = summarize.Tools(load_stance(guide), guide.model_id, settings.summary_model)
+    guide = model_in_use(warehouse, settings, "guide")
+    tools = summarize.Tools(load_stance(guide), guide.model_id, settings.summary_model, settings.entailment_model)
     return {name: method(tools) for name, method in SUMMARIZERS.items()}
 
 
 def flippers(warehouse: Warehouse, settings: Settings) -> dict[str, flip.Flipper]:
-    guide, flipper = current_model(warehouse, "guide"), current_model(warehouse, "flipper")
+    guide, flipper = model_in_use(warehouse, settings, "guide"), current_model(warehouse, "flipper")
     tools = flip.Tools(load_stance(guide), guide.model_id, flipper, settings.entailment_model)
     return {name: method(tools) for name, method in FLIPPERS.items()}

@@ -2,10 +2,13 @@
 
 import json
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from p3core.cards import STARTERS, Card, Model
 from p3core.metrics.intervals import Figure
+from tasks.settings import Settings
 from warehouse.files import move_into_place
 from warehouse.runs import Run
 from warehouse.store import Row, Warehouse
@@ -21,6 +24,31 @@ def current_model(warehouse: Warehouse, role: str) -> Model:
     sql = "SELECT model_id FROM models WHERE role = ? AND is_current AND NOT is_starter"
     own = warehouse.rows(sql, role) if warehouse.exists() else []
     return Model.at(warehouse.model_folder(own[0]["model_id"]) if own else STARTERS / role)
+
+
+def model_in_use(warehouse: Warehouse, settings: Settings, role: str) -> Model:
+    """The classifier that the settings name for the role, else the current model."""
+    named = {"guide": settings.guide, "judge": settings.judge}.get(role)
+    if not named or not named.model:
+        return current_model(warehouse, role)
+    model_id = f"{named.model} as {', '.join(named.labels)}" if named.labels else named.model
+    described = {"kind": "pretrained", "name": named.model, "labels": named.labels or None}
+    return Model(Path(named.model), Card(model_id, role, 0, described))
+
+
+@contextmanager
+def checkpoint(warehouse: Warehouse, card: Card) -> Iterator[Path]:
+    """The file that a model's training resumes from. It goes once the finished model is stored."""
+    state = warehouse.folder / "checkpoints" / f"{card.model_id}.safetensors"
+    yield state
+    if card.model_id == state.stem:
+        state.unlink(missing_ok=True)
+
+
+def mark_unfinished(card: Card, share_done: float) -> None:
+    if share_done < 1:
+        card.model_id += f"-at-{int(1000 * share_done):03}"
+        log.info("The time is up at %.0f%% of the steps. The same command goes on from there.", 100 * share_done)
 
 
 def register_starters(run: Run) -> None:

@@ -1,4 +1,4 @@
-"""What users can set. Each field is a key of p3.toml; docs/settings.md describes them."""
+"""What users can set. Each field is a key of p3.toml; docs/running.md describes them."""
 
 from dataclasses import dataclass, field
 
@@ -31,6 +31,12 @@ class ScrapeSettings:
 
 
 @dataclass(frozen=True)
+class ClassifierSettings:
+    model: str | None = None  # a Hugging Face sequence classifier, in place of p3's own model
+    labels: tuple[str, ...] = ()  # a rating for each of its outputs, where their names are not ratings
+
+
+@dataclass(frozen=True)
 class Settings:
     warehouse: str = "p3-warehouse"
     limit: int = 100
@@ -39,6 +45,8 @@ class Settings:
     flipper_base: str = "facebook/bart-base"
     entailment_model: str = "cross-encoder/nli-MiniLM2-L6-H768"
     event_encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    guide: ClassifierSettings = field(default_factory=ClassifierSettings)
+    judge: ClassifierSettings = field(default_factory=ClassifierSettings)
     outlets: dict[str, OutletSettings] = field(default_factory=dict)
     scrape: ScrapeSettings = field(default_factory=ScrapeSettings)
     fetch: FetchPolicy = field(default_factory=FetchPolicy)
@@ -46,3 +54,5 @@ class Settings:
     def __post_init__(self) -> None:
         if self.limit < 0:
             raise ValueError(f"limit is {self.limit}, and must be 0 or more")
+        if self.guide.model and self.guide.model == self.judge.model:
+            raise ValueError(f"{self.guide.model} is both guide and judge, and a model may not grade what it guided")

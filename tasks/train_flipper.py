@@ -1,4 +1,4 @@
-"""Fine-tune the flipper on the warehouse's training pairs."""
+"""Fine-tune the flipper on the package's triples and the warehouse's training pairs."""
 
 import logging
 from pathlib import Path
@@ -7,8 +7,10 @@ import numpy as np
 
 from p3core.cards import Card, Model, save_fingerprints
 from p3core.corpus.fingerprints import pooled
+from p3core.entailment import Entailment
 from p3core.flip.lexicon import Lexicon
-from p3core.flip.train import RECIPE, examples_from_pair, losses, train_adapter
+from p3core.flip.teaching import examples_from_pair, written_examples
+from p3core.flip.train import RECIPE, losses, train_adapter
 from p3core.hashing import digest
 from p3core.metrics.intervals import mean
 from tasks import models
@@ -20,38 +22,29 @@ from warehouse.store import Row, Warehouse
 
 log = logging.getLogger(__name__)
 
-MIN_EXAMPLES = 32
 MAX_HELD_OUT = 200
 LEXICON_ARTICLES = 8000
 
 
 @step
-def train_flipper(run: Run, settings: Settings, only_missing: bool, minutes: float | None = None) -> None:
+def train_flipper(run: Run, settings: Settings, minutes: float | None = None, base: str | None = None) -> None:
     warehouse = run.warehouse
     with warehouse.lock("train"):
         models.register_starters(run)
         incumbent = models.current_model(warehouse, "flipper")
-        lexicon = Lexicon.load(incumbent.folder)
-        rows = pair_examples(warehouse, "train", lexicon, RECIPE.max_examples)
-        card = flipper_card(settings.flipper_base, rows)
-        if only_missing and not models.is_missing(warehouse, "flipper", len(rows)):
-            return
-        if len(rows) < MIN_EXAMPLES:
-            log.info("The flipper stays %s: training takes %d usable pairs", incumbent.model_id, MIN_EXAMPLES)
-        elif models.is_stored(warehouse, card.model_id):
+        lexicon, entailment = Lexicon.load(incumbent.folder), Entailment(settings.entailment_model)
+        rows = examples(warehouse, "train", lexicon, entailment)
+        card = flipper_card(base or settings.flipper_base, rows)
+        if models.is_stored(warehouse, card.model_id):
             log.info("%s is already trained on these pairs", card.model_id)
         else:
-            state = warehouse.folder / "checkpoints" / f"{card.model_id}.safetensors"
-            model = fit_flipper(card, rows, lexicon, run.scratch(), state, minutes)
-            held = unseen(pair_examples(warehouse, "validation", lexicon, MAX_HELD_OUT), model, incumbent)
-            gain = None
-            if len(held) >= models.MIN_HELD_OUT:
+            with models.checkpoint(warehouse, card) as state:
+                model = fit_flipper(card, rows, lexicon, run.scratch(), state, minutes)
+                held = unseen(examples(warehouse, "validation", lexicon, entailment), model, incumbent)
                 new, old = held_out_losses(model, held), held_out_losses(incumbent, held)
                 card.figures["validation_loss"] = loss_figure(new)
                 gain = mean(np.subtract(old, new).tolist(), (-max(new), max(old)))
-            models.store(run, model.folder, card, gain, "log-likelihood")
-            if card.model_id == state.stem:
-                state.unlink()
+                models.store(run, model.folder, card, gain, "log-likelihood")
 
 
 def learn_lexicon(warehouse: Warehouse) -> Lexicon:
@@ -59,7 +52,15 @@ def learn_lexicon(warehouse: Warehouse) -> Lexicon:
     return Lexicon.learn(row["text"] for row in with_texts(warehouse, warehouse.rows(sql, LEXICON_ARTICLES)))
 
 
-def pair_examples(warehouse: Warehouse, split: str, lexicon: Lexicon, limit: int) -> list[Row]:
+def examples(warehouse: Warehouse, split: str, lexicon: Lexicon, entailment: Entailment) -> list[Row]:
+    """Those to train on, or for another split those to compare models on."""
+    is_held_out = split != "train"
+    written = written_examples(held_out=is_held_out)[: MAX_HELD_OUT if is_held_out else None]
+    real = _pair_examples(warehouse, split, lexicon, entailment, MAX_HELD_OUT if is_held_out else RECIPE.max_examples)
+    return [*({"example": example, "fingerprints": []} for example in written), *real]
+
+
+def _pair_examples(warehouse: Warehouse, split: str, lexicon: Lexicon, entailment: Entailment, limit: int) -> list[Row]:
     """Examples from the most similar pairs of a split, each with the fingerprints of both its articles."""
     pairs = warehouse.rows(
         """SELECT DISTINCT left_headline, right_headline, similarity, l.fingerprints || r.fingerprints AS fingerprints
@@ -75,7 +76,7 @@ def pair_examples(warehouse: Warehouse, split: str, lexicon: Lexicon, limit: int
     return [
         {"example": example, "fingerprints": pair["fingerprints"]}
         for pair in pairs
-        for example in examples_from_pair(pair["left_headline"], pair["right_headline"], lexicon)
+        for example in examples_from_pair(pair["left_headline"], pair["right_headline"], lexicon, entailment)
     ][:limit]
 
 
@@ -88,9 +89,7 @@ def fit_flipper(
     card: Card, rows: list[Row], lexicon: Lexicon, folder: Path, state: Path, minutes: float | None
 ) -> Model:
     done = train_adapter(card.settings["base"], [row["example"] for row in rows], folder, state, minutes)
-    if done < 1:
-        card.model_id += f"-at-{int(1000 * done):03}"
-        log.info("The time is up at %.0f%% of the steps. The same command goes on from there.", 100 * done)
+    models.mark_unfinished(card, done)
     lexicon.save(folder)
     save_fingerprints(folder, pooled([row["fingerprints"] for row in rows]))
     return Model(folder, card)

@@ -1,6 +1,7 @@
 """The commands that run a flow."""
 
 from collections.abc import Callable
+from enum import StrEnum
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -93,18 +94,56 @@ def scrape(
 
 
 def train(
-    model: Annotated[Literal["stance", "flipper"], typer.Argument(help="stance is the guide and the judge.")],
-    minutes: Annotated[float | None, typer.Option(min=0, help="Stop the flipper then. A later call goes on.")] = None,
+    model: Annotated[Literal["stance", "flipper"], typer.Argument(help="stance includes the guide and the judge.")],
+    base: Annotated[str | None, typer.Option(metavar="CHECKPOINT", help="Fine-tune this pretrained model.")] = None,
+    role: Annotated[Literal["stance", "guide", "judge"] | None, typer.Option(help="Train only this one.")] = None,
+    minutes: Annotated[float | None, typer.Option(min=0, help="Stop fine-tuning then. A later call goes on.")] = None,
     warehouse: options.Warehouse = None,
 ) -> None:
     """Train a model, and use it if it beats the current one."""
     from p3.settings import load_settings
+
+    if role and model != "stance":
+        raise InputError("--role goes with `p3 train stance`")
+    settings = load_settings(warehouse=warehouse)
+    _need_news(settings, "train on")
+    _start("train", settings, model=model, minutes=minutes, base=base, role=role)
+
+
+class Task(StrEnum):
+    STANCE = "stance"
+    SUMMARIZE = "summarize"
+    FLIP = "flip"
+    ANALYSES = "analyses"
+
+
+def evaluate(
+    paths: Annotated[
+        list[str] | None, typer.Argument(metavar="[PATH]...", help="Labelled dumps to test the stance models on.")
+    ] = None,
+    task: Annotated[list[Task] | None, typer.Option(help="Only this one. It can be repeated.")] = None,
+    limit: Annotated[int | None, typer.Option(help="Test articles to summarise and flip. By default 100.")] = None,
+    column: options.Columns = None,
+    day_first: options.DayFirst = None,
+    warehouse: options.Warehouse = None,
+) -> None:
+    """Measure the models and methods, and store the figures."""
+    from p3.settings import load_settings
+
+    settings, tasks = load_settings(warehouse=warehouse, limit=limit), task or ([Task.STANCE] if paths else list(Task))
+    if paths and set(tasks) != {Task.STANCE}:
+        raise InputError("a PATH goes with --task stance. For the other tasks, ingest it first")
+    if not paths:
+        _need_news(settings, "evaluate on")
+    dumps = _checked_dumps(paths, column, day_first) if paths else None
+    _start("evaluate", settings, tasks=[each.value for each in tasks], dumps=dumps)
+
+
+def _need_news(settings: "Settings", purpose: str) -> None:
     from warehouse.store import Warehouse
 
-    settings = load_settings(warehouse=warehouse)
     if not Warehouse(settings.warehouse).exists():
-        raise InputError(f"{settings.warehouse} holds no news to train on: run `p3 ingest PATH` first")
-    _start("train", settings, model=model, minutes=minutes)
+        raise InputError(f"{settings.warehouse} holds no news to {purpose}: run `p3 ingest PATH` first")
 
 
 def _checked_dumps(paths: list[str], column: list[str] | None, day_first: bool | None) -> "Dumps":
@@ -128,13 +167,14 @@ def _start(name: str, settings: "Settings", **parameters: object) -> None:
     with prefect_server():
         flow: Callable[..., Outcome] = getattr(import_module(f"flows.{name}"), name)
         outcome = flow(settings, **parameters)
-    if name != "train":
+    if name not in ("train", "evaluate"):
         print(overview.rows_read(outcome.counts))
         overview.report_unrated(warehouse)
     overview.print_fetch_rates(warehouse, outcome.run_id)
     overview.print_contents(warehouse)
-    if name == "run":
+    if name in ("run", "evaluate"):
         overview.print_figures(warehouse)
+        overview.print_stance_figures(warehouse)
     overview.print_location(warehouse)
     if outcome.lost_sources:
         say(f"The run finished without what it used to have: {'; '.join(outcome.lost_sources)}")

@@ -67,4 +67,5 @@ def status(warehouse: options.Warehouse = None) -> None:
             print_table(list(rows[0]), [list(row.values()) for row in rows], title)
     overview.print_contents(store)
     overview.print_figures(store)
+    overview.print_stance_figures(store)
     overview.print_location(store)

@@ -18,6 +18,7 @@ STANCES_AT_ONCE = 500
 
 def stance(
     location: options.Input,
+    explain: Annotated[bool, typer.Option("--explain", help="Show the sentences and phrases that moved it.")] = False,
     as_json: options.Json = False,
     column: options.Columns = None,
     warehouse: options.Warehouse = None,
@@ -25,6 +26,7 @@ def stance(
     """Read each text's stance: left, center or right."""
     from p3.inputs import read_input
     from p3.settings import load_settings
+    from p3core.stance.explain import explain as explanation
     from p3core.stance.model import load_stance
     from tasks.models import current_model
     from tasks.stances import stance_rows
@@ -35,19 +37,27 @@ def stance(
 
     def read(articles: list["Article"]) -> list[dict[str, Any]]:
         texts = [article.text or article.headline or "" for article in articles]
-        return [row if text else dict.fromkeys(row) for row, text in zip(stance_rows(model, texts), texts, strict=True)]
+        rows = stance_rows(model, texts)
+        for row, text in zip(rows, texts, strict=True) if explain else ():
+            row |= {
+                name: [part._asdict() for part in parts] for name, parts in explanation(model, text)._asdict().items()
+            }
+        return [row if text else dict.fromkeys(row) for row, text in zip(rows, texts, strict=True)]
 
     def describe(row: dict[str, Any]) -> str:
         shares = "{stance} (left {p_left:.2f}, center {p_center:.2f}, right {p_right:.2f})"
-        return shares.format(**row) if row["stance"] else "no text"
+        parts = [
+            "  {effect:+.2f} {text}".format(**part) for name in ("sentences", "phrases") for part in row.get(name) or []
+        ]
+        return "\n".join([shares.format(**row), *parts]) if row["stance"] else "no text"
 
     articles = read_input(location, options.column_mapping(column), settings)
-    _answer("Reading stances", articles, STANCES_AT_ONCE, read, None if as_json else describe)
+    _answer("Reading stances", articles, 1 if explain else STANCES_AT_ONCE, read, None if as_json else describe)
 
 
 def summarize(
     location: options.Input,
-    method: Annotated[str, typer.Option(help="guided, or the baselines plain and lead.")] = "guided",
+    method: Annotated[str, typer.Option(help="guided, extractive, or the baselines plain and lead.")] = "guided",
     as_json: options.Json = False,
     column: options.Columns = None,
     warehouse: options.Warehouse = None,

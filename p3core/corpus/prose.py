@@ -19,6 +19,8 @@ _FURNITURE_PHRASES = (
     "(photo", "toggle caption", "your inbox", "privacy policy", "all rights reserved", "on twitter @",
     "twitter at @", "be reached at", "©",
 )  # fmt: skip
+# Video players, galleries and share buttons, flattened into paragraphs of any length.
+_WIDGETS = ("JUST WATCHED", "Hide Caption", "Story highlights", "Facebook Twitter", "Photograph: ", "autoplay autoplay")
 MIN_PROSE_SHARE = 0.2
 _MAX_FURNITURE_LENGTH = 400
 _MAX_LABEL_WORDS = 12  # a line this short that ends no sentence is a byline, subhead or button
@@ -56,6 +58,8 @@ def is_finished(sentence: str) -> bool:
 
 
 def _is_furniture(paragraph: str) -> bool:
+    if any(map(paragraph.__contains__, _WIDGETS)):
+        return True
     if len(paragraph) > _MAX_FURNITURE_LENGTH:
         return False
     if paragraph.count(" ") < _MAX_LABEL_WORDS and not _SENTENCE_END.search(paragraph[-4:]):

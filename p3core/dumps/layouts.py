@@ -29,6 +29,7 @@ USUAL_NAMES = {
     "event_url": "event_url story_url",
     "reference": "reference_summary reference highlights summary",
     "domain": "domain source_domain",
+    "human_stance": "human_stance",
 }
 FIELDS = tuple(USUAL_NAMES)
 REFERENCES = {"reference": "reference", "gpt3_summary": "gpt-3", "gpt35_summary": "gpt-3.5"}  # field: its source

@@ -10,7 +10,7 @@ from p3core.dumps.streams import File, naming_damage
 from p3core.dumps.table import NothingToRead, Table
 from p3core.dumps.tables import Detected, read_table
 from p3core.errors import InputError
-from p3core.records import Record, Reject
+from p3core.records import Annotation, Record, Reject
 
 
 def read_dump(
@@ -20,11 +20,13 @@ def read_dump(
     on_layout: Callable[[Detected], None] | None = None,
     plain_text: bool = False,
     day_first: bool | None = None,
+    annotations: bool = False,
 ) -> Iterator[Record]:
     """Streams one record per row of a file, folder, archive, "hf:NAME" or "-" (standard input), in file order.
 
     `columns` maps fields to the columns that hold them. `on_layout` is called once for each distinct way in which
     files are read. With `plain_text`, a file of prose is one article. `day_first` says how to read 01/02/2024.
+    Files of people's labels are passed over, unless `annotations` asks for them.
 
     A bad row is a Reject, and so is an empty or unusable file among usable ones. Anything else that is wrong raises
     InputError, which may come after some records: store nothing for good until the iterator ends.
@@ -52,6 +54,8 @@ def read_dump(
     pending: list[NothingToRead] = []  # rejects once anything else is read, otherwise the error
     for file in find_files(location):
         for item in read(file):
+            if isinstance(item, Annotation) and not annotations:
+                continue
             if isinstance(item, NothingToRead):
                 pending.append(item.with_traceback(None))
             else:

@@ -64,6 +64,7 @@ def _article(
         authors=get("authors"),
         topic=get("topic"),
         id=row_id,
+        human_stance=get("human_stance"),
         references={source: values[field] for field, source in REFERENCES.items() if field in values},
     )
     if "event_id" in values or "event_title" in values:

@@ -13,7 +13,7 @@ from p3core.dumps.layouts import Layout
 from p3core.dumps.rows import to_record
 from p3core.dumps.table import NothingToRead, Row, Table
 from p3core.ratings import parse_rating
-from p3core.records import Record
+from p3core.records import Annotation, Record
 
 _SAMPLE_ROWS = 50
 
@@ -35,6 +35,11 @@ def read_table(
     layout = _layout_of(origin, sample, matcher)
     if layout.holds == "annotations":
         on_layout(Detected(origin, layout.name, {}))
+        for row in sample:
+            notes = row.cells.get("article-level-annotations")
+            yield Annotation(
+                origin, row.position, str(notes.get("relative_stance", "")) if isinstance(notes, dict) else None
+            )
         return
     if layout.nested:
         sample, rows = list(_unnested(sample, layout.nested)), _unnested(rows, layout.nested)

@@ -9,7 +9,8 @@ from p3core.entailment import Entailment
 from p3core.flip.gates import Gates
 from p3core.flip.lexicon import Lexicon
 from p3core.flip.method import OTHER_SIDE, Flipper
-from p3core.flip.train import MAX_TOKENS, prompt
+from p3core.flip.teaching import prompt
+from p3core.flip.train import MAX_TOKENS
 from p3core.records import SIDES
 from p3core.selection import Output, select
 from p3core.seq2seq import Seq2Seq
@@ -54,7 +55,7 @@ class Reframe(Flipper):
 
         def says_the_same(flip: str) -> str | None:
             both_ways = ((headline, flip), (flip, headline))
-            is_same = all(entailment.probability(*pair) >= MIN_ENTAILMENT for pair in both_ways)
+            is_same = all(entailment.probabilities([pair])[0, 0] >= MIN_ENTAILMENT for pair in both_ways)
             return None if is_same else "does not state the same facts"
 
         return select(list(gains), list(gains.values()), [*Gates(headline, lexicon).all(), moves, says_the_same])

@@ -1,46 +1,27 @@
-"""Fine-tuning a flipper: a LoRA adapter that turns one side's headline of an event into the other's."""
+"""Fine-tuning a flipper: a LoRA adapter that rewords a headline in the framing of the side asked for."""
 
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from p3core.facts import numbers
-from p3core.flip.lexicon import Lexicon
+from p3core.flip.teaching import Example
 from p3core.pretrained import checkpoint, quiet_transformers, torch_device
 
 MAX_TOKENS = 64
 
 
 class Recipe(NamedTuple):
-    min_similarity: float = 0.1
+    min_similarity: float = 0.25
     max_similarity: float = 0.6  # above it, two outlets ran one wire headline, which would teach copying
-    max_examples: int = 1200  # from the most similar pairs: the rest cost time and teach less
-    rank: int = 8
-    epochs: int = 3
+    max_examples: int = 1200  # from real pairs, the most similar first
+    rank: int = 24
+    epochs: int = 2
     batch_size: int = 16
-    learning_rate: float = 5e-4
-
-
-class Example(NamedTuple):
-    prompt: str
-    target: str
+    learning_rate: float = 7e-4
 
 
 RECIPE = Recipe()
-
-
-def prompt(headline: str, to_side: str) -> str:
-    return f"{to_side}: {headline}"
-
-
-def examples_from_pair(left: str, right: str, lexicon: Lexicon) -> list[Example]:
-    """Each direction whose target adds no name or number. The others would teach the model to invent."""
-    return [
-        Example(prompt(source, side), target)
-        for source, target, side in ((left, right, "right"), (right, left, "left"))
-        if set(lexicon.names(target)) <= set(lexicon.names(source)) and numbers(target) <= numbers(source)
-    ]
 
 
 def train_adapter(
@@ -60,7 +41,7 @@ def train_adapter(
     torch.manual_seed(schedule.seed)
     lora = LoraConfig(r=recipe.rank, lora_alpha=2 * recipe.rank, target_modules="all-linear", task_type="SEQ_2_SEQ_LM")
     model = get_peft_model(model, lora)
-    steps = batches(examples, lambda example: len(example.target), schedule)
+    steps = batches(examples, lambda each: len(tokenizer(each.prompt + each.target).input_ids), schedule)
     done = fit("Training the flipper", model, steps, partial(_loss, model, tokenizer), schedule, state, minutes)
     model.peft_config["default"].base_model_name_or_path = base  # not the folder that it was loaded from
     model.half().save_pretrained(str(folder), save_embedding_layers=False)

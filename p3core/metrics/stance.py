@@ -43,3 +43,10 @@ def macro_f1(truth: NDArray[np.integer], predicted: NDArray[np.integer]) -> floa
 
 def macro_f1_figure(truth: NDArray[np.integer], predicted: NDArray[np.integer]) -> Figure:
     return bootstrap(lambda picks: macro_f1(truth[picks], predicted[picks]), len(truth), (0.0, 1.0))
+
+
+def calibration_error(truth: NDArray[np.integer], probabilities: NDArray[np.floating]) -> Figure:
+    """How far the probability of a text's stance is from how often that stance is right, over ten equal bins."""
+    confidence = probabilities.max(axis=1)
+    bins, gaps = np.minimum(10 * confidence, 9).astype(int), confidence - (probabilities.argmax(axis=1) == truth)
+    return bootstrap(lambda picks: np.abs(np.bincount(bins[picks], gaps[picks])).sum() / len(picks), len(truth), (0, 1))

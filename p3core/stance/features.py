@@ -1,4 +1,4 @@
-"""What a linear stance model sees of a text: hashed words and word pairs, with outlets' names left out."""
+"""What a bag-of-words model sees of a text: which runs of words it has, with mastheads left out."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -8,52 +8,64 @@ from numpy.typing import NDArray
 
 from p3core.corpus.words import Words, hash_words, ngrams
 
-BUCKET_BITS = 23
+BUCKET_BITS = 26
 BUCKETS = 1 << BUCKET_BITS
+# A few papers write "Mr. Trump" throughout. A model that sees it puts every one of them on the same side.
+HONORIFICS = ("Mr", "Mrs", "Ms")
+_HONORIFICS = hash_words(" ".join(HONORIFICS))
 _GAP = np.zeros(1, np.uint32)  # stands between texts, and where a name was
 
 
 class Featurizer:
-    def __init__(self, names: Iterable[str]) -> None:
-        self.names = sorted(set(names))
+    def __init__(self, names: Iterable[str], longest_run: int) -> None:
+        self.names, self.longest_run = sorted(set(names)), longest_run
         hashes = defaultdict(list)
         for words in filter(len, map(hash_words, self.names)):
             hashes[len(words)].append(ngrams(words, len(words))[0])
-        self._is_name = {length: set(map(int, found)) for length, found in hashes.items()}
+        self._names = {length: np.unique(found) for length, found in hashes.items()}
         self._may_be_name = np.zeros(1 << 16, bool)
-        self._may_be_name[[value >> 16 for found in self._is_name.values() for value in found]] = True
+        self._may_be_name[[value >> 16 for found in hashes.values() for value in found]] = True
 
-    def buckets(self, texts: Sequence[Words]) -> tuple[NDArray[np.int64], NDArray[np.uint32]]:
-        """For every word and word pair: the index of its text, and its bucket."""
+    def cells(self, texts: Sequence[Words]) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
+        """Each run of words that a text has, once: its bucket and the text's index, in order of bucket."""
         words = np.concatenate([part for text in texts for part in (text, _GAP)])
         owners = np.repeat(np.arange(len(texts)), [len(text) + 1 for text in texts])
+        is_said = ~np.isin(words, _HONORIFICS)
+        words, owners = words[is_said], owners[is_said]
         is_kept = words != 0
-        for length, names in self._is_name.items():
+        for length, names in self._names.items():
             runs = ngrams(words, length)
             likely = np.flatnonzero(self._may_be_name[runs >> 16])
-            starts = likely[np.isin(runs[likely], list(names))]
+            starts = likely[np.isin(runs[likely], names)]
             for offset in range(length):
                 is_kept[starts + offset] = False
-        is_pair = is_kept[:-1] & is_kept[1:]
-        hashes = np.concatenate([words[is_kept], ngrams(words, 2)[is_pair]])
-        return np.concatenate([owners[is_kept], owners[:-1][is_pair]]), hashes >> (32 - BUCKET_BITS)
+        found, is_whole = [], np.ones(len(words) + 1, bool)
+        for length in range(1, self.longest_run + 1):
+            is_whole = is_whole[:-1] & is_kept[length - 1 :]
+            buckets = (ngrams(words, length)[is_whole] >> (32 - BUCKET_BITS)).astype(np.int64)
+            found.append((buckets << 32) | owners[: len(is_whole)][is_whole])
+        cells = np.sort(np.concatenate(found))
+        cells = cells[np.diff(cells, prepend=-1) != 0]
+        return (cells >> 32).astype(np.uint32), cells & 0xFFFFFFFF
 
 
 class Vocabulary:
-    """The buckets that a model has weights for, and their inverse document frequencies."""
+    """The buckets that a model has weights for, in order, and how much each counts."""
 
-    def __init__(self, featurizer: Featurizer, buckets: NDArray[np.uint32], idf: NDArray[np.floating]) -> None:
-        self.featurizer, self.buckets, self.idf = featurizer, buckets, idf.astype(np.float32)
-        self._column_after = np.zeros(BUCKETS, np.int32)  # a bucket's column + 1, or 0
-        self._column_after[buckets] = np.arange(1, len(buckets) + 1)
+    def __init__(self, featurizer: Featurizer, buckets: NDArray[np.uint32], scales: NDArray[np.floating]) -> None:
+        self.featurizer, self.buckets, self.scales = featurizer, buckets, scales.astype(np.float32)
 
-    def weigh(self, texts: Sequence[Words]) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float32]]:
-        """Rows, columns and values of the texts' TF-IDF matrix. Counts are logarithmic, and rows have length 1."""
-        owners, buckets = self.featurizer.buckets(texts)
-        found = self._column_after[buckets]
-        is_known = found > 0
-        cells, counts = np.unique((owners[is_known] << 32) | (found[is_known] - 1), return_counts=True)
+    def weigh(self, texts: Sequence[Words]) -> tuple[NDArray[np.int64], NDArray[np.intp], NDArray[np.float32]]:
+        """The texts' matrix, whose rows have length 1, as CSR has it: each row's start, the columns and the values."""
+        rows, columns = self.find(texts)
+        cells = np.sort((rows << 32) | columns)
         rows, columns = cells >> 32, cells & 0xFFFFFFFF
-        values = (1 + np.log(counts.astype(np.float32))) * self.idf[columns]
-        lengths = np.sqrt(np.bincount(rows, values * values)).astype(np.float32)
-        return rows, columns, values / lengths[rows]
+        values = self.scales[columns]
+        values /= np.sqrt(np.bincount(rows, values * values)).astype(np.float32)[rows]
+        return np.searchsorted(rows, np.arange(len(texts) + 1)), columns, values
+
+    def find(self, texts: Sequence[Words]) -> tuple[NDArray[np.int64], NDArray[np.intp]]:
+        buckets, rows = self.featurizer.cells(texts)
+        columns = np.searchsorted(self.buckets, buckets).clip(max=len(self.buckets) - 1)
+        is_known = self.buckets[columns] == buckets
+        return rows[is_known], columns[is_known]

@@ -13,7 +13,13 @@ from p3core.records import SIDES
 Probabilities = NDArray[np.float64]  # [texts, sides]
 
 # A card's kind, and its module and class. Only the kind in use is imported.
-KINDS = {"linear": ("linear", "LinearStance"), "transformer": ("transformer", "TransformerStance")}
+KINDS = {
+    "linear": ("bag", "BagStance"),
+    "mixture": ("bag", "BagStance"),
+    "network": ("bag", "BagStance"),
+    "transformer": ("transformer", "TransformerStance"),
+    "pretrained": ("transformer", "TransformerStance"),
+}
 
 
 class StanceModel(Protocol):
@@ -21,8 +27,12 @@ class StanceModel(Protocol):
 
 
 def load_stance(model: Model) -> StanceModel:
-    module, name = KINDS[model.card.settings["kind"]]
-    return getattr(import_module(f"p3core.stance.{module}"), name).load(model.folder)
+    settings = model.card.settings
+    module, name = KINDS[settings["kind"]]
+    kind = getattr(import_module(f"p3core.stance.{module}"), name)
+    if settings["kind"] == "pretrained":
+        return kind.pretrained(settings["name"], settings["labels"])
+    return kind.load(model.folder)
 
 
 def stances(probabilities: Probabilities) -> list[str]:

@@ -1,98 +1,136 @@
-"""Training a linear stance model on whole articles and on pieces as short as summaries and headlines."""
+"""Training a bag-of-words stance model on whole articles, and on pieces as short as summaries and headlines."""
 
 import random
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from itertools import islice
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
-from p3core.corpus.prose import paragraphs, split_sentences
 from p3core.corpus.words import Words, hash_words
 from p3core.hashing import number
 from p3core.records import SIDES
+from p3core.stance.bag import BagStance
+from p3core.stance.calibration import calibrate
+from p3core.stance.examples import Example, outlet_names, own_paragraphs, window
 from p3core.stance.features import BUCKETS, Featurizer, Vocabulary
-from p3core.stance.linear import LinearStance
+
+Labels = NDArray[np.integer]
+Floats = NDArray[np.float32]
 
 
 class Recipe(NamedTuple):
-    max_features: int = 200_000
-    min_articles: int = 3  # that a feature must be in
-    regularisation: float = 15.0  # scikit-learn's C
-    windows: int = 2  # a summary's worth of sentences each: the opening, then from anywhere
-    window_sentences: int = 3
-    piece_weight: float = 0.15  # of a window or headline, beside 1 for the article
-    boilerplate_articles: int = 5  # a paragraph that this many articles share is the site's, not the author's
-    outlet_articles: int = 10  # an outlet with this many articles has its name masked
+    kind: Literal["linear", "mixture", "network"] = "linear"
+    longest_run: int = 3  # of words
+    max_features: int = 300_000
+    min_articles: int = 5  # that a feature must be in
+    contrast: float = 0.85  # a feature is scaled by this power of how unevenly the sides use it
+    rarity: float = 0.0  # and by this power of its inverse document frequency
+    lead_weight: float = 0.15  # beside 1 for the article
+    window_weight: float = 0.08  # of each of two windows from anywhere
+    headline_weight: float = 0.25
 
 
-class Example(NamedTuple):
-    headline: str | None
-    text: str
-    outlet: str | None
-    side: str
-
-
-RECIPE = Recipe()
-STAGES = 3
+LINEAR = Recipe()
+MIXTURE = Recipe("mixture", max_features=450_000)
+NETWORK = Recipe("network", longest_run=2, max_features=100_000, contrast=0.5, rarity=0.5)
+STAGES = 4
+MAX_PUBLISHERS, MIN_PUBLISHER_ARTICLES = 16, 150
+HIDDEN_UNITS, NETWORK_EPOCHS, MIN_NETWORK_STEPS = 16, 2, 200
+_SMOOTHING = 2  # articles of each side that every feature is taken to be in
 _TEXTS_AT_ONCE = 512
 
 
-def train_linear(
-    examples: Sequence[Example], names: Iterable[str], advance: Callable[[int], None], recipe: Recipe = RECIPE
-) -> LinearStance:
-    """`names` are outlets' names to mask, besides the examples' own. `advance(1)` is called after each of STAGES."""
-    from sklearn.linear_model import LogisticRegression
-
-    outlets = Counter(example.outlet for example in examples)
-    own_names = [name.partition(" (")[0] for name, n in outlets.items() if name and n >= recipe.outlet_articles]
-    featurizer = Featurizer([*names, *own_names])
-
-    prose = [paragraphs(example.text) for example in examples]
-    uses = Counter(paragraph for article in prose for paragraph in set(article))
-    prose = [[part for part in article if uses[part] < recipe.boilerplate_articles] or article for article in prose]
+def train_bag(
+    examples: Sequence[Example], held_out: Sequence[Example], advance: Callable[[int], None], recipe: Recipe = LINEAR
+) -> BagStance:
+    """The model, calibrated on `held_out`. `advance(1)` is called after each of STAGES."""
+    prose, sides = own_paragraphs(examples), np.array([SIDES.index(example.side) for example in examples])
     texts = [hash_words("\n".join(article)) for article in prose]
-    vocabulary = _choose_vocabulary(featurizer, texts, recipe)
+    vocabulary = _choose_vocabulary(Featurizer(outlet_names(examples), recipe.longest_run), texts, sides, recipe)
     advance(1)
 
-    sides = [example.side for example in examples]
-    for example, article in zip(examples, prose, strict=True):
-        pieces = _pieces(example, article, recipe)
-        texts += map(hash_words, pieces)
-        sides += [example.side] * len(pieces)
+    owners, weights = list(range(len(examples))), [1.0] * len(examples)
+    for owner, (example, article) in enumerate(zip(examples, prose, strict=True)):
+        for piece, weight in _pieces(example, article, recipe):
+            texts.append(hash_words(piece))
+            owners.append(owner)
+            weights.append(weight)
+    del prose
     matrix = sparse.vstack([_matrix(vocabulary, chunk) for chunk in _chunks(texts)], format="csr")
     advance(1)
 
-    weights = np.where(np.arange(len(texts)) < len(examples), 1, recipe.piece_weight)
-    # On rows of length 1, SAG converges ten times as fast as the default solver.
-    fitted = LogisticRegression(
-        C=recipe.regularisation, class_weight="balanced", solver="sag", tol=0.01, max_iter=2000, random_state=0
-    ).fit(matrix, [SIDES.index(side) for side in sides], sample_weight=weights)
+    balance = len(sides) / (len(SIDES) * np.bincount(sides)[sides[owners]])
+    if recipe.kind == "network":
+        first, bias, head = _fit_network(matrix, sides[owners], balance * weights)
+    else:
+        (first, bias), head = _fit_linear(matrix, sides[owners], balance * weights), {}
+    if recipe.kind == "mixture":
+        groups, head = _publishers(examples)
+        more = _fit_linear(matrix[: len(examples)], groups, balance[: len(examples)], cost=2)
+        first, bias = np.hstack([first, more[0]]), np.hstack([bias, more[1]])
+    model = BagStance(recipe.kind, vocabulary, np.ascontiguousarray(first), bias, head)
     advance(1)
-    return LinearStance(vocabulary, fitted.coef_.astype(np.float32), fitted.intercept_.astype(np.float32))
+    model.calibration = calibrate(model.logits, held_out)
+    advance(1)
+    return model
 
 
-def _choose_vocabulary(featurizer: Featurizer, texts: list[Words], recipe: Recipe) -> Vocabulary:
+def _fit_linear(matrix: sparse.csr_array, labels: Labels, weights: Floats, cost: float = 1) -> tuple[Floats, Floats]:
+    from sklearn.svm import LinearSVC
+
+    fitted = LinearSVC(C=cost, dual=True, tol=0.5, random_state=0).fit(matrix, labels, weights)
+    return fitted.coef_.T.astype(np.float32), fitted.intercept_.astype(np.float32)
+
+
+def _publishers(examples: Sequence[Example]) -> tuple[Labels, dict[str, Any]]:
+    """Each example's group, and the groups' sides. A large publisher is a group, and so is the rest of each side."""
+    keys = [(SIDES.index(example.side), example.publisher or "") for example in examples]
+    large = {key for key, count in Counter(keys).most_common(MAX_PUBLISHERS) if count >= MIN_PUBLISHER_ARTICLES}
+    keys = [key if key in large else (key[0], "") for key in keys]
+    groups = sorted(set(keys))
+    return np.array(list(map(groups.index, keys))), {"sides": [side for side, _ in groups]}
+
+
+def _fit_network(matrix: sparse.csr_array, sides: Labels, weights: Floats) -> tuple[Floats, Floats, dict[str, Any]]:
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.neural_network import MLPClassifier
+
+    size = min(max(NETWORK_EPOCHS * len(sides) // MIN_NETWORK_STEPS, 1), 256)
+    network = MLPClassifier(
+        (HIDDEN_UNITS,), alpha=1e-3, batch_size=size, learning_rate_init=0.004, max_iter=NETWORK_EPOCHS, random_state=0
+    )
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # more epochs only overfit
+        network.fit(matrix, sides, weights)
+    head = {"weights": network.coefs_[1].tolist(), "bias": network.intercepts_[1].tolist()}
+    return network.coefs_[0], network.intercepts_[0], head
+
+
+def _choose_vocabulary(featurizer: Featurizer, texts: list[Words], sides: Labels, recipe: Recipe) -> Vocabulary:
     articles = np.zeros(BUCKETS, np.int32)
     for chunk in _chunks(texts):
-        owners, buckets = featurizer.buckets(chunk)
-        cells = np.sort((owners << 32) | buckets)
-        np.add.at(articles, cells[np.diff(cells, prepend=-1) != 0] & 0xFFFFFFFF, np.int32(1))
+        np.add.at(articles, featurizer.cells(chunk)[0], np.int32(1))
     frequent = np.flatnonzero(articles >= min(recipe.min_articles, articles.max()))
     kept = np.sort(frequent[np.argsort(-articles[frequent], kind="stable")[: recipe.max_features]])
-    return Vocabulary(featurizer, kept.astype(np.uint32), 1 + np.log((1 + len(texts)) / (1 + articles[kept])))
+    vocabulary = Vocabulary(featurizer, kept.astype(np.uint32), np.ones(len(kept)))
+
+    counts = np.full((len(SIDES), len(kept)), _SMOOTHING, np.int32)
+    for index, chunk in enumerate(_chunks(texts)):
+        rows, columns = vocabulary.find(chunk)
+        np.add.at(counts, (sides[index * _TEXTS_AT_ONCE + rows], columns), np.int32(1))
+    contrast = np.log(counts / counts.sum(axis=1, keepdims=True)).std(axis=0) + 1e-3  # after Wang and Manning's NBSVM
+    rarity = 1 + np.log(len(texts) / articles[kept])
+    return Vocabulary(featurizer, vocabulary.buckets, (contrast**recipe.contrast * rarity**recipe.rarity))
 
 
-def _pieces(example: Example, article: list[str], recipe: Recipe) -> list[str]:
+def _pieces(example: Example, article: list[str], recipe: Recipe) -> list[tuple[str, float]]:
     chance = random.Random(number("window", article[:1]))
-    starts = [0, *(chance.randrange(len(article)) for _ in range(recipe.windows - 1))] if article else []
-    windows = [
-        " ".join(islice((s for part in article[start:] for s in split_sentences(part)), recipe.window_sentences))
-        for start in starts
-    ]
-    return [*windows, example.headline] if example.headline else windows
+    windows = [(window(article[chance.randrange(len(article) or 1) :]), recipe.window_weight) for _ in range(2)]
+    pieces = [(window(article), recipe.lead_weight), *windows, (example.headline, recipe.headline_weight)]
+    return [(text, weight) for text, weight in pieces if text]
 
 
 def _chunks(texts: list[Words]) -> Iterable[list[Words]]:
@@ -100,6 +138,6 @@ def _chunks(texts: list[Words]) -> Iterable[list[Words]]:
 
 
 def _matrix(vocabulary: Vocabulary, texts: list[Words]) -> sparse.csr_array:
-    rows, columns, values = vocabulary.weigh(texts)
-    cells = (rows.astype(np.int32), columns.astype(np.int32))
-    return sparse.csr_array((values, cells), shape=(len(texts), len(vocabulary.buckets)))
+    starts, columns, values = vocabulary.weigh(texts)
+    parts = (values, columns.astype(np.int32), starts.astype(np.int32))
+    return sparse.csr_array(parts, shape=(len(texts), len(vocabulary.buckets)))

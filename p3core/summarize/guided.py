@@ -1,12 +1,12 @@
 """`guided`: the model reads the sentences that carry the news and the stance, and the guide picks a candidate."""
 
-from functools import partial
 from typing import Any
 
-from p3core import facts
 from p3core.corpus.prose import is_finished, sentences, split_sentences
 from p3core.selection import Output, select
-from p3core.summarize.lead import opening
+from p3core.summarize import extractive
+from p3core.summarize.faithfulness import Faithfulness
+from p3core.summarize.lead import bounded
 from p3core.summarize.method import Summarizer
 from p3core.summarize.plain import decoding
 from p3core.summarize.source import Choice, choose_sentences, news_carried
@@ -22,7 +22,8 @@ class Guided(Summarizer):
 
     @property
     def settings(self) -> dict[str, Any]:
-        return {"guide": self.tools.guide_id, "candidates": self.candidates, **self.choice._asdict()}
+        models = {"guide": self.tools.guide_id, "entailment": self.tools.entailment_checkpoint}
+        return models | {"candidates": self.candidates, **self.choice._asdict()}
 
     def write(self, texts: list[str]) -> list[Output]:
         guide, model = self.tools.guide, self.tools.model
@@ -30,23 +31,21 @@ class Guided(Summarizer):
         articles = list(map(sentences, texts))
         sources = [choose_sentences(*each, guide, self.choice) for each in zip(articles, stances, strict=True)]
         drafts = model.generate(list(map(" ".join, sources)), self.candidates, self.candidates, **decoding(model))
-        return [self._select(*each) for each in zip(texts, articles, stances, sources, drafts, strict=True)]
+        return [self._select(*each) for each in zip(articles, stances, drafts, strict=True)]
 
-    def _select(self, text: str, parts: list[str], stance: int, source: list[str], drafts: list[str]) -> Output:
+    def _select(self, parts: list[str], stance: int, drafts: list[str]) -> Output:
         """Any candidate with the article's stance beats all without it. Then the news counts too."""
         candidates = list(map(_whole_sentences, drafts))
         read = self.tools.guide.probabilities(candidates)
         merit = (read[:, stance] + NEWS_WEIGHT * news_carried(parts, candidates)) / (1 + NEWS_WEIGHT)
-        best = select(candidates, ((read.argmax(axis=1) == stance) + merit).tolist(), [partial(invented, text)])
-        return best if best.text else Output(opening(source), best.reason)
+        gates = Faithfulness(parts, lambda: self.tools.entailment).gates()
+        best = select(candidates, ((read.argmax(axis=1) == stance) + merit).tolist(), gates)
+        if best.text:
+            return best
+        return Output(bounded(choose_sentences(parts, stance, self.tools.guide, extractive.CHOICE)), best.reason)
 
 
 def _whole_sentences(draft: str) -> str:
     """The draft without a last sentence that the length limit cut off."""
     parts = split_sentences(draft)
     return " ".join(parts if len(parts) < 2 or is_finished(parts[-1]) else parts[:-1])
-
-
-def invented(article: str, summary: str) -> str | None:
-    added = (facts.capitalised(summary) - set(facts.words(article))) | (facts.numbers(summary) - facts.numbers(article))
-    return f"has {facts.listed(added)}, which the article lacks" if added else None

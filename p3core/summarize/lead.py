@@ -10,8 +10,8 @@ SENTENCES = 3
 MAX_WORDS = 150  # for text that has no full stops
 
 
-def opening(parts: list[str]) -> str:
-    return " ".join(" ".join(parts[:SENTENCES]).split(" ")[:MAX_WORDS])
+def bounded(parts: list[str]) -> str:
+    return " ".join(" ".join(parts).split(" ")[:MAX_WORDS])
 
 
 class Lead(Summarizer):
@@ -27,4 +27,4 @@ class Lead(Summarizer):
         return {"sentences": SENTENCES}
 
     def write(self, texts: list[str]) -> list[Output]:
-        return [Output(opening(sentences(text))) for text in texts]
+        return [Output(bounded(sentences(text)[:SENTENCES])) for text in texts]

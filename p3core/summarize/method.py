@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from p3core.corpus.prose import sentences
+from p3core.entailment import Entailment
 from p3core.selection import Output
 from p3core.seq2seq import Seq2Seq
 from p3core.stance.model import StanceModel
@@ -24,10 +25,15 @@ class Tools:
     guide: StanceModel
     guide_id: str
     checkpoint: str
+    entailment_checkpoint: str
 
     @cached_property
     def model(self) -> Seq2Seq:
         return Seq2Seq(self.checkpoint)
+
+    @cached_property
+    def entailment(self) -> Entailment:
+        return Entailment(self.entailment_checkpoint)
 
 
 class Summarizer:

@@ -54,7 +54,7 @@ def test_the_sample_fills_every_table_of_the_snapshot(sample):
         for table in ("events", "articles", "headline_pairs", "stances", "summaries", "flips", "evaluations"):
             assert snapshot.sql(f"FROM {table}").fetchone(), table
         methods = snapshot.sql("SELECT DISTINCT method FROM evaluations WHERE metric = 'suc' ORDER BY 1").fetchall()
-        assert methods == [("guided",), ("lead",), ("plain",)]
+        assert methods == [("extractive",), ("guided",), ("lead",), ("plain",)]
         assert snapshot.sql("SELECT status FROM runs").fetchall() == [("completed",)]
 
 

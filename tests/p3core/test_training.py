@@ -2,7 +2,7 @@ import torch
 
 from p3core.training import Schedule, batches, fit
 
-SCHEDULE = Schedule(epochs=30, batch_size=8, learning_rate=0.05)
+SCHEDULE = Schedule(epochs=30, batch_size=8, learning_rate=0.05, has_dropout=True)
 INPUTS = torch.randn(32, 4, generator=torch.Generator().manual_seed(0))
 STEPS = batches(range(32), lambda index: index, SCHEDULE)
 

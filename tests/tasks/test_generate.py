@@ -2,7 +2,7 @@ import pytest
 
 from p3core.summarize import SUMMARIZERS, lead
 from tasks import methods
-from tasks.evaluate import evaluate
+from tasks.evaluate import evaluate_outputs
 from tasks.generate import flip_headlines, summarize_articles
 from tasks.selection import select_articles
 from tasks.settings import Settings
@@ -22,7 +22,7 @@ def generate(warehouse, limit=12):
         selection = select_articles(run, limit)
         summarize_articles(run, Settings(), selection)
         flip_headlines(run, Settings(), selection)
-        evaluate(run, selection)
+        evaluate_outputs(run, Settings(), selection)
     return selection
 
 

@@ -32,7 +32,7 @@ def test_models_that_beat_the_starters_take_over_and_share_no_article(warehouse)
     sql = """SELECT count(*) AS n, avg((stance = side)::INT) AS accuracy, min(model_id) AS model_id
              FROM stances JOIN articles USING (article_id)"""
     (scored,) = warehouse.rows(sql)
-    assert scored["n"] == 600 and scored["accuracy"] > 0.95 and scored["model_id"] == guide.model_id
+    assert scored["n"] == 600 and scored["accuracy"] > 0.95 and scored["model_id"].startswith("stance-")
 
     before = contents(warehouse)
     train(warehouse)
@@ -47,11 +47,12 @@ def test_a_model_that_learned_nothing_is_kept_but_not_used_nor_trained_again(war
     assert [(model["role"], model["is_current"]) for model in own_models(warehouse)] == [
         ("guide", False),
         ("judge", False),
+        ("stance", False),
     ]
     assert current_model(warehouse, "guide").is_starter
     ingest(warehouse, [row(1000 + n) for n in range(5)])
     train(warehouse)
-    assert len(own_models(warehouse)) == 2
+    assert len(own_models(warehouse)) == 3
 
     ingest(warehouse, [row(2000 + n, side) for n in range(200) for side in ("left", "center", "right")])
     train(warehouse)
@@ -72,7 +73,7 @@ def test_the_flipper_trains_within_a_time_budget_and_goes_on_later(warehouse):
     ingest(warehouse, [row(t, side, event_id=t, headline=h.format(t)) for t in towns for side, h in wording.items()])
     for _ in range(2):
         with recorded_run(warehouse, "train") as run:
-            train_flipper(run, Settings(), only_missing=False, minutes=0)
+            train_flipper(run, Settings(), minutes=0)
     first, second = sorted(model["model_id"] for model in own_models(warehouse))
     assert first[:-3] == second[:-3] and int(second[-3:]) == 2 * int(first[-3:])
     weights = [(warehouse.model_folder(name) / "adapter_model.safetensors").read_bytes() for name in (first, second)]

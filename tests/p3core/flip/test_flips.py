@@ -6,8 +6,8 @@ from p3core.flip import FLIPPERS
 from p3core.flip.gates import Gates
 from p3core.flip.lexicon import Lexicon
 from p3core.flip.method import Request, Tools
-from p3core.flip.train import examples_from_pair
-from p3core.stance.linear import LinearStance
+from p3core.flip.teaching import examples_from_pair
+from p3core.stance.bag import BagStance
 from tasks.settings import Settings
 
 LEXICON = Lexicon.load(STARTERS / "flipper")
@@ -16,7 +16,7 @@ HEADLINE = "Whitlow says Marsh will not back 'living wage' plan for 40,000 worke
 
 @pytest.fixture(scope="module")
 def tools():
-    guide = LinearStance.load(STARTERS / "guide")
+    guide = BagStance.load(STARTERS / "guide")
     return Tools(guide, "guide", Model.at(STARTERS / "flipper"), Settings().entailment_model)
 
 

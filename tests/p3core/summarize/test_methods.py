@@ -2,19 +2,22 @@ import pytest
 
 from p3core import facts
 from p3core.cards import STARTERS
-from p3core.corpus.prose import is_finished
-from p3core.stance.linear import LinearStance
-from p3core.stance.train import Example, train_linear
+from p3core.corpus.prose import is_finished, sentences
+from p3core.selection import select
+from p3core.stance.bag import BagStance
+from p3core.stance.examples import Example
+from p3core.stance.train import train_bag
 from p3core.summarize import SUMMARIZERS
-from p3core.summarize.guided import invented
+from p3core.summarize.faithfulness import Faithfulness
 from p3core.summarize.method import Tools
 from p3core.summarize.source import Choice, choose_sentences
+from tasks.settings import Settings
 from tests.news import ARTICLE, SIDE_WORDS, prose
 
 
 @pytest.fixture(scope="module")
 def tools():
-    return Tools(LinearStance.load(STARTERS / "guide"), "guide", "facebook/bart-large-cnn")
+    return Tools(BagStance.load(STARTERS / "guide"), "guide", Settings().summary_model, Settings().entailment_model)
 
 
 @pytest.mark.parametrize("method", ["guided", "plain"])
@@ -40,21 +43,34 @@ def test_lead_skips_furniture_and_is_bounded(tools):
 
 def test_the_source_is_the_first_sentence_and_those_with_the_stance_however_late():
     examples = [Example(None, prose(n, side), None, side) for n in range(40) for side in SIDE_WORDS]
-    guide = train_linear(examples, [], lambda stages: None)
+    guide = train_bag(examples, [], lambda stages: None)
     slanted = {side: " ".join(words[:10]).capitalize() + "." for side, words in SIDE_WORDS.items()}
     parts = [*(prose(("filler", n), sentences=1) for n in range(80)), slanted["left"], slanted["right"]]
     assert choose_sentences(parts, 2, guide, Choice(words=20)) == [parts[0], slanted["right"]]
     assert choose_sentences(parts, 0, guide, Choice(words=20)) == [parts[0], slanted["left"]]
 
 
+def test_extractive_gives_the_articles_own_sentences_in_order(tools):
+    (output,) = SUMMARIZERS["extractive"](tools)([ARTICLE])
+    places = [sentences(ARTICLE).index(sentence) for sentence in sentences(output.text)]
+    assert places[0] == 0 and places == sorted(places) and 1 < len(places) < 5
+
+
 @pytest.mark.parametrize(
-    ("summary", "added"),
+    ("summary", "fault"),
     [
-        ("The raise covers 40,000 workers, said Dana Whitlow.", None),
+        ("The raise covers about 40,000 workers. The council voted to raise the minimum wage.", None),
+        ("Organizers said that corporate profits had grown.", None),
         ("The raise covers 50,000 workers.", "'50000'"),
         ("The raise was backed by Mayor Quill.", "'mayor', 'quill'"),
         ("Avlon: the council voted.", "'avlon'"),
+        ('Owners called the raise "a job killer".', "'a job killer'"),
+        ("Taxpayers and customers would pay for it in the end.", "gives as fact"),
+        ("The mandate would force them to cut hours.", "gives as fact"),
+        ("The council voted to lower the minimum wage.", "does not support"),
+        ("Penguins swim quickly.", "does not support"),
     ],
 )
-def test_invented_names_and_numbers_are_caught(summary, added):
-    assert invented(ARTICLE, summary) == (added and f"has {added}, which the article lacks")
+def test_the_gates_pass_only_what_the_article_says(tools, summary, fault):
+    output = select([summary], [0], Faithfulness(sentences(ARTICLE), lambda: tools.entailment).gates())
+    assert fault in output.reason if fault else output.text == summary

@@ -1,0 +1,30 @@
+"""How a bag-of-words model's weighted sums become a logit for each side."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from p3core.records import SIDES
+
+Array = NDArray[np.float64]
+
+SHARPNESS = 5  # of the soft maximum over a side's publishers
+MIXTURE_SHARE = {70: 0.0, 400: 0.85}  # by length in words: a short text is too little to place among publishers
+
+
+def linear(sums: Array, words: NDArray[np.int64]) -> Array:
+    return sums
+
+
+def network(sums: Array, words: NDArray[np.int64], weights: list[list[float]], bias: list[float]) -> Array:
+    return np.maximum(sums, 0) @ np.array(weights) + bias
+
+
+def mixture(sums: Array, words: NDArray[np.int64], sides: list[int]) -> Array:
+    """The first sums are of the sides, and each further one of a publisher on one of `sides`.
+
+    A side's outlets write too differently for one set of weights, so a side scores about as its closest publisher does.
+    """
+    whole, parts = sums[:, : len(SIDES)], SHARPNESS * sums[:, len(SIDES) :]
+    pooled = [np.logaddexp.reduce(parts[:, np.equal(sides, side)], axis=1) for side in range(len(SIDES))]
+    share = np.interp(np.log1p(words), np.log1p(list(MIXTURE_SHARE)), list(MIXTURE_SHARE.values()))[:, None]
+    return (1 - share) * whole + share * np.stack(pooled, axis=1) / SHARPNESS

@@ -1,0 +1,117 @@
+import numpy as np
+import pytest
+import torch
+
+from p3core.cards import STARTERS
+from p3core.errors import ModelError
+from p3core.pretrained import checkpoint, tokenizer
+from p3core.stance.bag import BagStance
+from p3core.stance.calibration import Calibration
+from p3core.stance.examples import Example
+from p3core.stance.explain import explain
+from p3core.stance.model import stances
+from p3core.stance.soft import SoftLinear
+from p3core.stance.train import LINEAR, MIXTURE, NETWORK, train_bag
+from tests.news import ARTICLE, SIDE_WORDS, prose
+
+
+def examples(seeds):
+    """Each carries its outlet's name and its own sign-off, and the right's an honorific."""
+    return [
+        Example(
+            prose(("headline", n), side, 1),
+            f"{prose(n, side)} So {side} Bugle has {'Mr. ' * (side == 'right')}heard.\n\nOur {side}ish motto ends it.",
+            f"{side} Bugle",
+            side,
+        )
+        for n in seeds
+        for side in SIDE_WORDS
+    ]
+
+
+@pytest.fixture(scope="module", params=[LINEAR, MIXTURE, NETWORK], ids=lambda recipe: recipe.kind)
+def model(request):
+    return train_bag(examples(range(60)), examples(range(60, 100)), lambda stages: None, request.param)
+
+
+def test_it_reads_the_side_of_articles_and_of_short_pieces(model):
+    for size in (12, 3):
+        assert stances(model.probabilities([prose("new", side, size) for side in SIDE_WORDS])) == list(SIDE_WORDS)
+
+
+def test_names_honorifics_and_boilerplate_carry_no_weight(model):
+    text = prose("new")
+    dressed = [f"{text} {more}" for more in ("Left Bugle", "Right Bugle", "leftish motto", "rightish motto", "Mr.")]
+    assert np.allclose(model.logits(dressed)[0], model.logits([text])[0])
+
+
+def test_calibration_makes_it_surer_where_it_is_right(model):
+    new = examples(range(200, 220))
+    texts, truth = [each.text for each in new], [0, 1, 2] * 20
+    raw = Calibration().apply(*model.logits(texts))
+    assert np.log(model.probabilities(texts)[range(60), truth]).mean() > np.log(raw[range(60), truth]).mean()
+
+
+def test_saving_keeps_the_probabilities(model, tmp_path):
+    model.save(tmp_path)
+    texts = [prose("new", "left"), prose("new", None, 2), "", "…"]
+    assert np.allclose(BagStance.load(tmp_path).probabilities(texts), model.probabilities(texts), atol=0.02)
+
+
+def test_a_text_reads_the_same_alone_and_among_others(model):
+    texts = [prose(n, "right", 2) for n in range(300)]
+    assert np.allclose(model.probabilities(texts)[-1], model.probabilities(texts[-1:])[0])
+
+
+def test_a_mixture_reads_a_side_whose_publishers_have_nothing_in_common():
+    """Left is one word of two and right is both or neither, which no linear model can tell."""
+    habits = {"A": ("left", "xa"), "B": ("left", "xb"), "C": ("right", "xa xb"), "D": ("right", "")}
+    habits["E"] = ("center", "xc")
+    filler = prose("filler", None, 40)
+    articles = [
+        Example(None, f"{filler} {words} end{n}.", None, side, name)
+        for name, (side, words) in habits.items()
+        for n in range(150)
+    ]
+    model = train_bag(articles, [], lambda stages: None, MIXTURE._replace(longest_run=1))
+    assert model.head == {"sides": [0, 0, 1, 2, 2]}
+    read = model.probabilities([f"{filler} {words}." for _, words in habits.values()])
+    assert stances(read) == [side for side, _ in habits.values()]
+
+
+def test_the_explanation_finds_the_planted_words(model):
+    planted, against = "Rzka rzlo rzmi rzren rztor rzsab.", "Lzka lzlo kakaka."
+    found = explain(model, f"{prose(1, None, 2)} {planted} {prose(2, None, 2)} {against}")
+    assert found.sentences[0].text == planted and found.sentences[0].effect > 0
+    assert min(found.sentences, key=lambda part: part.effect).text == against
+    assert found.phrases[0].text in planted
+    assert explain(model, "") == ([], [])
+
+
+def test_the_starters_are_small_disjoint_and_blind_to_mastheads():
+    guide, judge = STARTERS / "guide", STARTERS / "judge"
+    assert sum(file.stat().st_size for folder in (guide, judge) for file in folder.iterdir()) < 10_000_000
+    assert not np.intersect1d(*(np.load(folder / "fingerprints.npy") for folder in (guide, judge))).size
+    assert BagStance.load(guide).kind != BagStance.load(judge).kind
+    for folder in (guide, judge, STARTERS / "stance"):
+        texts = [f"{name} The vote was close.\n\n{ARTICLE}" for name in ("CNN", "Fox News", "The Washington Times")]
+        read = BagStance.load(folder).probabilities(texts)
+        assert np.allclose(read, read[0], atol=0.02)
+
+
+def test_a_distribution_over_tokens_reads_as_its_text_and_has_a_true_gradient():
+    guide, words = BagStance.load(STARTERS / "guide"), tokenizer(checkpoint("facebook/bart-base"), 512)
+    soft, text = SoftLinear(guide, words), "The senator said that undocumented immigrants need help."
+    ids = words.encode(text).ids
+    sharp = torch.nn.functional.one_hot(torch.tensor([ids]), words.get_vocab_size()).double()
+    assert np.allclose(soft.soft_logits(sharp).exp(), guide.probabilities([text]))
+
+    tokens = (0.7 * sharp + 0.3 / sharp.shape[-1]).requires_grad_()
+    soft.soft_logits(tokens)[0, 2].backward()
+    direction = torch.randn(tokens.shape, dtype=torch.double, generator=torch.Generator().manual_seed(0))
+    above, below = (soft.soft_logits(tokens.detach() + step * direction)[0, 2] for step in (1e-7, -1e-7))
+    assert float(above - below) / 2e-7 == pytest.approx(float((tokens.grad * direction).sum()), rel=1e-4)
+    toward_right = tokens.grad[0, 5]
+    assert toward_right[words.token_to_id("Ġillegal")] > toward_right[words.token_to_id("Ġundocumented")]
+    with pytest.raises(ModelError, match="cannot guide"):
+        SoftLinear(BagStance.load(STARTERS / "judge"), words)
