@@ -18,6 +18,5 @@ def summarizers(warehouse: Warehouse, settings: Settings) -> dict[str, summarize
 
 
 def flippers(warehouse: Warehouse, settings: Settings) -> dict[str, flip.Flipper]:
-    guide, flipper = model_in_use(warehouse, settings, "guide"), current_model(warehouse, "flipper")
-    tools = flip.Tools(load_stance(guide), guide.model_id, flipper, settings.entailment_model)
+    tools = flip.Tools(current_model(warehouse, "flipper"), settings.entailment_model)
     return {name: method(tools) for name, method in FLIPPERS.items()}

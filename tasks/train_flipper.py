@@ -9,7 +9,7 @@ from p3core.cards import Card, Model, save_fingerprints
 from p3core.corpus.fingerprints import pooled
 from p3core.entailment import Entailment
 from p3core.flip.lexicon import Lexicon
-from p3core.flip.teaching import examples_from_pair, written_examples
+from p3core.flip.teaching import examples_from_pair, triples, written_examples
 from p3core.flip.train import RECIPE, losses, train_adapter
 from p3core.hashing import digest
 from p3core.metrics.intervals import mean
@@ -49,7 +49,8 @@ def train_flipper(run: Run, settings: Settings, minutes: float | None = None, ba
 
 def learn_lexicon(warehouse: Warehouse) -> Lexicon:
     sql = "SELECT article_id FROM articles WHERE split = 'train' AND may_train AND NOT is_excerpt ORDER BY 1 LIMIT ?"
-    return Lexicon.learn(row["text"] for row in with_texts(warehouse, warehouse.rows(sql, LEXICON_ARTICLES)))
+    texts = (row["text"] for row in with_texts(warehouse, warehouse.rows(sql, LEXICON_ARTICLES)))
+    return Lexicon.learn(texts, (headline for triple in triples() for headline in triple.values()))
 
 
 def examples(warehouse: Warehouse, split: str, lexicon: Lexicon, entailment: Entailment) -> list[Row]:

@@ -93,7 +93,8 @@ def flip(
     location: options.Input,
     method: Annotated[str, typer.Option(help="reframe, or the baseline copy.")] = "reframe",
     to: Annotated[
-        Literal["left", "right"] | None, typer.Option(case_sensitive=False, help="By default, the other side.")
+        Literal["left", "center", "right"] | None,
+        typer.Option(case_sensitive=False, help="By default, the other side."),
     ] = None,
     as_json: options.Json = False,
     column: options.Columns = None,

@@ -3,24 +3,29 @@
 from dataclasses import dataclass
 
 from p3core import facts
+from p3core.entailment import Entailment
 from p3core.flip.lexicon import Lexicon
 from p3core.selection import Gate
 
 MIN_NEW_WORD_LETTERS = 4  # a new "the" or "on" is no new framing
+MIN_ENTAILMENT, MAX_CONTRADICTION = 0.5, 0.3
 
 
 @dataclass
 class Gates:
     headline: str
     lexicon: Lexicon
+    entailment: Entailment
+    to_side: str
 
     def all(self) -> list[Gate]:
-        return [self.is_reworded, self.keeps_names, self.keeps_numbers, self.keeps_quotations, self.keeps_negation]
+        keeps = (self.keeps_names, self.keeps_numbers, self.keeps_quotations, self.keeps_negation)
+        return [self.is_reworded, *keeps, self.states_the_facts]
 
     def is_reworded(self, flip: str) -> str | None:
         stems = {word[:MIN_NEW_WORD_LETTERS] for word in facts.words(self.headline)}
         new = [w for w in facts.words(flip) if len(w) >= MIN_NEW_WORD_LETTERS and w[:MIN_NEW_WORD_LETTERS] not in stems]
-        return None if new else "has no new wording"
+        return None if new or len(facts.words(flip)) < len(facts.words(self.headline)) else "has no new wording"
 
     def keeps_names(self, flip: str) -> str | None:
         return _changed("name", self.lexicon.names(self.headline), self.lexicon.names(flip))
@@ -34,6 +39,13 @@ class Gates:
 
     def keeps_negation(self, flip: str) -> str | None:
         return None if facts.negations(self.headline) == facts.negations(flip) else "adds or drops a negation"
+
+    def states_the_facts(self, flip: str) -> str | None:
+        """A slant adds a judgement, so the more slanted of the two must entail the other. Neither may contradict."""
+        pair = (self.headline, flip) if self.to_side == "center" else (flip, self.headline)
+        (entailed, contradicted), (_, contradicted_back) = self.entailment.probabilities([pair, pair[::-1]])
+        is_same = entailed >= MIN_ENTAILMENT and max(contradicted, contradicted_back) <= MAX_CONTRADICTION
+        return None if is_same else "does not state the same facts"
 
 
 def _changed(kind: str, before: list[str], after: list[str]) -> str | None:

@@ -20,10 +20,13 @@ class Lexicon:
         self._common = set(common) - _DATE_WORDS
 
     @classmethod
-    def learn(cls, texts: Iterable[str]) -> Self:
+    def learn(cls, texts: Iterable[str], trusted: Iterable[str] = ()) -> Self:
+        """A word counts after MIN_USES in `texts`, or after one in `trusted`."""
         uses: Counter[str] = Counter()
         for text in texts:
             uses.update(_MID_SENTENCE_WORD.findall(text))
+        for text in trusted:
+            uses.update(filter(str.islower, _MID_SENTENCE_WORD.findall(text) * MIN_USES))
         common = (w for w, n in uses.items() if w.islower() and n >= max(MIN_USES, uses[w.title()] + uses[w.upper()]))
         return cls([*common, "t", "ll", "re", "ve", "d", "m"])  # what an apostrophe leaves
 

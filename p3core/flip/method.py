@@ -6,7 +6,6 @@ from typing import Any, ClassVar, NamedTuple
 
 from p3core.cards import Model
 from p3core.selection import Output
-from p3core.stance.model import StanceModel
 
 OTHER_SIDE = {"left": "right", "right": "left"}
 MAX_HEADLINE_WORDS = 40
@@ -20,10 +19,8 @@ class Request(NamedTuple):
 
 @dataclass
 class Tools:
-    """What methods may use. The judge is not among them."""
+    """What methods may use. No stance model is among them: on a headline, one is little better than a coin."""
 
-    guide: StanceModel
-    guide_id: str
     flipper: Model
     entailment: str
 

@@ -1,22 +1,27 @@
-"""`reframe`: candidates from the fine-tuned flipper, gated on the facts, and picked by the guide."""
+"""`reframe`: the framing edits among the flipper's drafts that move a headline furthest, gated on the facts."""
 
+from collections import Counter
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from p3core.entailment import Entailment
+from p3core.flip.edits import Edit, Framings, edited, edits_between, tokens
 from p3core.flip.gates import Gates
 from p3core.flip.lexicon import Lexicon
 from p3core.flip.method import OTHER_SIDE, Flipper
-from p3core.flip.teaching import prompt
+from p3core.flip.teaching import UNFRAMED, prompt, triples
 from p3core.flip.train import MAX_TOKENS
-from p3core.records import SIDES
 from p3core.selection import Output, select
 from p3core.seq2seq import Seq2Seq
 
-CANDIDATES = 24
-MIN_ENTAILMENT = 0.8
+DRAFTS = 16
+MIN_UNFRAMED = np.log(0.6)
+MAX_TRIED, MAX_MADE = 8, 3  # edits of one headline
+MIN_PULL = 0.3  # how much likelier, in log-odds, an edit must be for the side asked for than for the other
+MAX_SURPRISE = 6.5  # how much less likely it may make the headline. Beyond that it is rarely English
+FLUENCY_WEIGHT = 0.3
 
 
 class Reframe(Flipper):
@@ -29,33 +34,55 @@ class Reframe(Flipper):
 
     @property
     def settings(self) -> dict[str, Any]:
-        return {"guide": self.tools.guide_id, "entailment": self.tools.entailment, "candidates": CANDIDATES}
+        return {"entailment": self.tools.entailment, "drafts": DRAFTS}
 
     @cached_property
-    def _parts(self) -> tuple[Seq2Seq, Lexicon, Entailment]:
-        flipper = self.tools.flipper
-        model = Seq2Seq(flipper.card.settings["base"], flipper.folder)
-        return model, Lexicon.load(flipper.folder), Entailment(self.tools.entailment)
+    def _model(self) -> Seq2Seq:
+        return Seq2Seq(self.tools.flipper.card.settings["base"], self.tools.flipper.folder)
+
+    @cached_property
+    def _checkers(self) -> tuple[Framings, Lexicon, Entailment]:
+        framings = Framings(triples())
+        return framings, Lexicon.load(self.tools.flipper.folder), Entailment(self.tools.entailment)
 
     def write(self, requests: list[tuple[str, str]]) -> list[Output]:
         prompts = [prompt(headline, to_side) for headline, to_side in requests]
-        drafts = self._parts[0].generate(
-            prompts, CANDIDATES, CANDIDATES, max_decoding_length=MAX_TOKENS, no_repeat_ngram_size=3
-        )
-        return [self._select(*request, found) for request, found in zip(requests, drafts, strict=True)]
+        drafts = self._model.generate(prompts, DRAFTS, DRAFTS, max_decoding_length=MAX_TOKENS)
+        return [self._flip(*request, found) for request, found in zip(requests, drafts, strict=True)]
 
-    def _select(self, headline: str, to_side: str, candidates: list[str]) -> Output:
-        _, lexicon, entailment = self._parts
-        read = np.log(self.tools.guide.probabilities([headline, *candidates]))
-        lean = read[:, SIDES.index(to_side)] - read[:, SIDES.index(OTHER_SIDE[to_side])]
-        gains = dict(zip(candidates, lean[1:] - lean[0], strict=True))
+    def _flip(self, headline: str, to_side: str, drafts: list[str]) -> Output:
+        if drafts[0] == UNFRAMED and self._model.likelihoods([prompt(headline, to_side)], [UNFRAMED])[0] > MIN_UNFRAMED:
+            return Output(None, "the headline has no political framing to flip")
+        framings, lexicon, entailment = self._checkers
+        words, gates = tokens(headline), Gates(headline, lexicon, entailment, to_side).all()
+        drafted = Counter(edit for draft in drafts for edit in edits_between(words, tokens(draft)))
+        drafted.update(framings.rewordings(words, to_side))
+        edits = [edit for edit, _ in drafted.most_common() if framings.is_framing(words, edit, to_side)]
+        ranked = self._ranked(headline, to_side, edits[:MAX_TRIED])
+        if not ranked:
+            return Output(None, f"the flipper knows no rewording that moves it to the {to_side} and keeps its facts")
 
-        def moves(flip: str) -> str | None:
-            return None if gains[flip] > 0 else f"reads no further to the {to_side}"
+        # Each edit is added to those that have passed, so that one bad edit costs no good one.
+        made: list[Edit] = []
+        best = Output(None)
+        for edit in ranked:
+            if len(made) < MAX_MADE and all(edit.end < other.start or other.end < edit.start for other in made):
+                output = select([edited(headline, [*made, edit], lexicon.names)], [0], gates)
+                made += [edit] if output.text else []
+                best = output if output.text or not (best.text or best.reason) else best
+        return best
 
-        def says_the_same(flip: str) -> str | None:
-            both_ways = ((headline, flip), (flip, headline))
-            is_same = all(entailment.probabilities([pair])[0, 0] >= MIN_ENTAILMENT for pair in both_ways)
-            return None if is_same else "does not state the same facts"
+    def _ranked(self, headline: str, to_side: str, edits: list[Edit]) -> list[Edit]:
+        """Those that the flipper would sooner make for this side than for another, best first."""
+        if not edits:
+            return []
+        texts = [headline, *(edited(headline, [edit], self._checkers[1].names) for edit in edits)]
 
-        return select(list(gains), list(gains.values()), [*Gates(headline, lexicon).all(), moves, says_the_same])
+        def gains(side: str) -> np.ndarray:
+            found = np.array(self._model.likelihoods([prompt(headline, side)] * len(texts), texts))
+            return found[1:] - found[0]
+
+        own, others = gains(to_side), [OTHER_SIDE[to_side]] if to_side in OTHER_SIDE else list(OTHER_SIDE)
+        pull = own - np.mean(list(map(gains, others)), axis=0)
+        order = np.argsort(-(pull + FLUENCY_WEIGHT * own), kind="stable")
+        return [edits[index] for index in order if pull[index] >= MIN_PULL and own[index] >= -MAX_SURPRISE]

@@ -50,6 +50,6 @@ def examples_from_pair(left: str, right: str, lexicon: Lexicon, entailment: Enta
     return [
         Example(prompt(source, side), target)
         for source, target, side in ((left, right, "right"), (right, left, "left"))
-        if not any(gate(target) for gate in Gates(source, lexicon).all())
+        if not any(gate(target) for gate in Gates(source, lexicon, entailment, side).all())
         and entailment.probabilities([(left, right), (right, left)])[:, 0].min() >= MIN_ENTAILMENT
     ]

@@ -2,23 +2,33 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 from p3core import facts
-from p3core.corpus.prose import split_sentences
+from p3core.corpus.prose import is_finished, split_sentences
 from p3core.entailment import Entailment
-from p3core.selection import Gate
+from p3core.selection import Gate, select
 
 MIN_SUPPORT = 0.5  # the probability that a sentence's sources entail it
 MAX_SOURCES = 3
+SENTENCE_WORDS = range(8, 70)  # a shorter one leans on its neighbours, and a longer one is a list or a passage
 _SAID = re.compile(
-    r"\b(?:sa(?:id|ys?|ying)|t(?:old|ells?)|according to|claim\w*|argu\w+|alleg\w+|accus\w+|warn\w*|insist\w*|wr(?:ote|ites?)"
-    r"|believ\w+|contend\w*|tweet\w*|report\w*|suggest\w*|assert\w*|call(?:ed|s|ing)|add(?:ed|s)|not(?:ed|es))\b|\w: "
+    r"\b(?:sa(?:id|ys?|ying)|t(?:old|ells?)|according to|claim\w*|argu\w+|alleg\w+|accus\w+|warn\w*|insist\w*"
+    r"|wr(?:ote|ites?)|believ\w+|contend\w*|tweet\w*|report\w*|suggest\w*|assert\w*|call(?:ed|s|ing)|add(?:ed|s)"
+    r"|not(?:ed|es)|deni\w+)\b|\w: "
 )
 # "..., Marsh said." and "Marsh said that ...": the speaker stands outside what was said.
-_CREDITED = re.compile(
-    r"[,\"”] [^,\"“”]{0,60}\b(?:sa(?:id|ys)|told|claim(?:ed|s)|argue[ds]|according to)\b[^\"“”]{0,60}$"
-    r"|\b(?:sa(?:id|ys?)|claim(?:ed|s)|argue[ds]?|allege[ds]?|insist(?:ed|s)?|warn(?:ed|s)?|contend(?:ed|s)?)\b"
+_CREDITS = (
+    re.compile(
+        r"^(.*)[,\"”] [^,\"“”]{0,60}\b(?:sa(?:id|ys)|told|claim(?:ed|s)|argue[ds]|according to)\b[^\"“”]{0,60}$"
+    ),
+    re.compile(r"\b(?:sa(?:id|ys?)|(?:claim|insist|warn|contend)(?:ed|s)|(?:argue|allege)[ds]?)\b(.*)"),
 )
+
+
+def stands_alone(sentence: str) -> bool:
+    """Whether it can be lifted out of its article. A quotation without its speaker would read as the author's view."""
+    return sentence.count(" ") + 1 in SENTENCE_WORDS and is_finished(sentence) and not _is_bare_quotation(sentence)
 
 
 class Faithfulness:
@@ -26,22 +36,39 @@ class Faithfulness:
 
     def __init__(self, parts: Sequence[str], entailment: Callable[[], Entailment]) -> None:
         self._parts, self._entailment = parts, entailment
-        self._text = " ".join(parts)
-        self._words = [facts.words(part) for part in parts]
-        self._keys = list(map(_keys, self._words))
+        words = [facts.words(part) for part in parts]
+        self._keys, self._wording = list(map(_keys, words)), " ".join(map(" ".join, words))
+        self._vocabulary, self._numbers = set(self._wording.split()), facts.numbers(" ".join(parts))
         self._support: dict[str, float] = {}
 
     def gates(self) -> list[Gate]:
         return [self.invents_nothing, self.keeps_speakers, self.is_supported]
 
+    def mended(self, summary: str) -> str:
+        """With the article's own sentence for each that fails a gate. Empty where all fail."""
+        kept, is_any_own = [], False
+        for sentence in split_sentences(summary):
+            if select([sentence], [0], self.gates()).text:
+                kept.append(sentence)
+                is_any_own = True
+            else:
+                kept += [self._parts[index] for index in self.sources(sentence)[:1] if stands_alone(self._parts[index])]
+        # Two sentences may have had one source, which now says both.
+        restored = [sentence for sentence in kept if sentence in self._parts]
+        is_repeat = {
+            s: s not in restored and any(self._parts[i] in restored for i in self.sources(s)[:1]) for s in kept
+        }
+        return " ".join(s for s in dict.fromkeys(kept) if not is_repeat[s]) if is_any_own else ""
+
     def invents_nothing(self, summary: str) -> str | None:
-        words = [word for part in self._words for word in part]
-        added = (facts.capitalised(summary) - set(words)) | (facts.numbers(summary) - facts.numbers(self._text))
-        added |= {quoted for quoted in facts.quotations(summary) if quoted not in " ".join(words)}
+        added = (facts.capitalised(summary) - self._vocabulary) | (facts.numbers(summary) - self._numbers)
+        added |= {quoted for quoted in facts.quotations(summary) if quoted not in self._wording}
         return f"has {facts.listed(added)}, which the article lacks" if added else None
 
     def keeps_speakers(self, summary: str) -> str | None:
         for sentence in split_sentences(summary):
+            if _is_bare_quotation(sentence):
+                return f"has a quotation without its speaker: {sentence!r}"
             for source in self.sources(sentence)[:1]:
                 if _is_claim(sentence, self._parts[source]) and not _SAID.search(sentence):
                     return f"gives as fact what the article has someone say: {sentence!r}"
@@ -78,13 +105,14 @@ class Faithfulness:
 
 def _keys(words: list[str]) -> set[str]:
     """The longer words, and every pair of words."""
-    return {word for word in words if len(word) > 3} | set(map(" ".join, zip(words, words[1:], strict=False)))
+    return {word for word in words if len(word) > 3} | set(map(" ".join, pairwise(words)))
+
+
+def _is_bare_quotation(sentence: str) -> bool:
+    return sentence.startswith(("“", '"')) and sentence.endswith(("”", '"')) and not _SAID.search(sentence)
 
 
 def _is_claim(sentence: str, source: str) -> bool:
     """Whether most of the sentence is from the part of its source that is credited to someone."""
-    if not (credit := _CREDITED.search(source)):
-        return False
-    said = source[: credit.start()] if credit.end() == len(source) else source[credit.end() :]
-    keys = _keys(facts.words(sentence))
-    return 2 * len(keys & _keys(facts.words(said))) > len(keys)
+    keys, credits = _keys(facts.words(sentence)), filter(None, (credit.search(source) for credit in _CREDITS))
+    return any(2 * len(keys & _keys(facts.words(said[1]))) > len(keys) for said in credits)

@@ -35,14 +35,15 @@ class Guided(Summarizer):
 
     def _select(self, parts: list[str], stance: int, drafts: list[str]) -> Output:
         """Any candidate with the article's stance beats all without it. Then the news counts too."""
-        candidates = list(map(_whole_sentences, drafts))
+        faithfulness = Faithfulness(parts, lambda: self.tools.entailment)
+        candidates = [faithfulness.mended(_whole_sentences(draft)) for draft in drafts]
         read = self.tools.guide.probabilities(candidates)
         merit = (read[:, stance] + NEWS_WEIGHT * news_carried(parts, candidates)) / (1 + NEWS_WEIGHT)
-        gates = Faithfulness(parts, lambda: self.tools.entailment).gates()
-        best = select(candidates, ((read.argmax(axis=1) == stance) + merit).tolist(), gates)
+        best = select(candidates, ((read.argmax(axis=1) == stance) + merit).tolist(), [])
         if best.text:
             return best
-        return Output(bounded(choose_sentences(parts, stance, self.tools.guide, extractive.CHOICE)), best.reason)
+        own = choose_sentences(parts, stance, self.tools.guide, extractive.CHOICE)
+        return Output(bounded(own), select(drafts, [0] * len(drafts), faithfulness.gates()).reason or best.reason)
 
 
 def _whole_sentences(draft: str) -> str:

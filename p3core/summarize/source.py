@@ -7,11 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from p3core.corpus.prose import is_finished
 from p3core.corpus.words import hash_words
 from p3core.stance.model import StanceModel
-
-MIN_SENTENCE_WORDS = 8
+from p3core.summarize.faithfulness import stands_alone
 
 
 class Choice(NamedTuple):
@@ -29,7 +27,7 @@ def choose_sentences(parts: list[str], stance: int, guide: StanceModel, choice: 
         + choice.news_weight * _standardised(news_carried(parts, parts))
         - choice.early_weight * _standardised(np.log1p(np.arange(len(parts))))
     )
-    is_fragment = (lengths < MIN_SENTENCE_WORDS) | ~np.fromiter(map(is_finished, parts), bool)
+    is_fragment = ~np.fromiter(map(stands_alone, parts), bool)
     chosen, words = {parts[0]: 0}, lengths[0]
     for index in np.lexsort((-merit, is_fragment)):
         if words >= choice.words:

@@ -49,7 +49,7 @@ def test_house_style_scores_nothing_on_unseen_outlets(warehouse, is_political):
         side, style = list(SIDE_WORDS)[index % 3], f"style{name[-2:]}"
         for n in range(60):
             text = prose((name, n), side if is_political else None).replace(".", f" {style}.")
-            rows.append(row(f"{index}-{n}", side, outlet=name, text=text, headline=None))
+            rows.append(row(f"{index}-{n}", side, outlet=name, url=None, text=text, headline=None))
     ingest(warehouse, rows)
     with recorded_run(warehouse, "evaluate") as run:
         evaluate_unseen_outlets(run)

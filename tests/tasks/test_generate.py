@@ -94,7 +94,7 @@ def test_going_back_to_earlier_settings_brings_their_outputs_back(warehouse, mon
 
 def test_text_that_its_site_keeps_from_models_is_not_trained_on_scored_or_selected(warehouse):
     from tasks.stances import score_stances
-    from tasks.train_stance import training_halves
+    from tasks.train_stance import training_articles
 
     ingest(warehouse, corpus(20))
     run = Run(warehouse)
@@ -103,5 +103,5 @@ def test_text_that_its_site_keeps_from_models_is_not_trained_on_scored_or_select
         batch.add("articles", [each | {"may_train": False, "may_input": False} for each in stored])
     score_stances(run)
     selection = select_articles(run, None)
-    assert training_halves(warehouse) == {"guide": [], "judge": []}
+    assert training_articles(warehouse) == {"stance": [], "guide": [], "judge": []}
     assert warehouse.rows("FROM stances") == selection.newest == selection.sample == []

@@ -1,13 +1,16 @@
+import re
+from functools import cache
+
 import pytest
 
 from p3core.cards import STARTERS, Model
 from p3core.entailment import Entailment
 from p3core.flip import FLIPPERS
+from p3core.flip.edits import Framings, edited, edits_between, tokens
 from p3core.flip.gates import Gates
 from p3core.flip.lexicon import Lexicon
 from p3core.flip.method import Request, Tools
-from p3core.flip.teaching import examples_from_pair
-from p3core.stance.bag import BagStance
+from p3core.flip.teaching import examples_from_pair, triples, written_examples
 from tasks.settings import Settings
 
 LEXICON = Lexicon.load(STARTERS / "flipper")
@@ -16,12 +19,17 @@ HEADLINE = "Whitlow says Marsh will not back 'living wage' plan for 40,000 worke
 
 @pytest.fixture(scope="module")
 def tools():
-    guide = BagStance.load(STARTERS / "guide")
-    return Tools(guide, "guide", Model.at(STARTERS / "flipper"), Settings().entailment_model)
+    return Tools(Model.at(STARTERS / "flipper"), Settings().entailment_model)
+
+
+@cache
+def entailment():
+    return Entailment(Settings().entailment_model)
 
 
 def faults(flip, headline=HEADLINE):
-    return [fault for gate in Gates(headline, LEXICON).all() if (fault := gate(flip))]
+    """By the gates on words. Entailment has tests of its own."""
+    return [fault for gate in Gates(headline, LEXICON, entailment(), "left").all()[:-1] if (fault := gate(flip))]
 
 
 def test_a_rewording_that_keeps_the_facts_passes_in_any_letter_case():
@@ -57,29 +65,68 @@ def test_a_lexicon_tells_names_from_words_by_how_prose_writes_them():
     assert lexicon.names("Stone Did Throw A Zorp") == ["stone", "zorp"]
 
 
-def test_only_directions_that_add_no_fact_become_examples():
-    examples = examples_from_pair("Whitlow wins raise", "Whitlow forces raise on Quillon", LEXICON)
-    assert examples == [("left: Whitlow forces raise on Quillon", "Whitlow wins raise")]
-
-
-def test_entailment_tells_a_rewording_from_its_opposite():
-    model = Entailment(Settings().entailment_model)
-    assert model.probability("The council approves the plan", "The council passes the plan") > 0.8
-    assert model.probability("The council approves the plan", "The council rejects the plan") < 0.1
-
-
-def test_reframe_gives_gated_flips_or_reasons_and_never_its_input(tools):
-    headlines = [
-        "Senate passes massive budget deal that lifts the debt ceiling",
-        "Governor blames new rules for rising prices",
-        "Court halts plan to deport illegal immigrants",
-        "Lawmakers reach deal to avoid a rail strike",
+def test_only_pairs_that_state_the_same_facts_become_examples():
+    left, right = "Senate approves the budget deal", "Senate passes the budget deal"
+    assert examples_from_pair(left, right, LEXICON, entailment()) == [
+        (f"right: {left}", right),
+        (f"left: {right}", left),
     ]
-    requests = [Request(headline, None, side) for headline in headlines for side in ("left", "right")]
-    outputs = FLIPPERS["reframe"](tools)(requests)
-    assert any(output.text for output in outputs)
-    for request, (text, reason) in zip(requests, outputs, strict=True):
-        assert (text != request.headline and faults(text, request.headline) == []) if text else reason
+    for other in ("Senate rejects the budget deal", "Senate passes the Quillon budget deal"):
+        assert examples_from_pair(left, other, LEXICON, entailment()) == []
+
+
+def test_a_flip_may_add_a_judgement_but_not_change_what_happened():
+    gate = Gates("The council approves the plan", LEXICON, entailment(), "right").states_the_facts
+    assert gate("The council approves the radical plan") is None
+    assert gate("The council rejects the plan") and gate("The council discusses the plan")
+
+
+def test_every_triple_keeps_its_numbers_and_none_is_both_taught_and_held_out():
+    assert len(triples()) >= 2000
+    for triple in triples():
+        assert len({frozenset(re.findall(r"\d+", headline)) for headline in triple.values()}) == 1, triple
+    taught, held = ({each.target for each in written_examples(held_out=kind)} for kind in (False, True))
+    assert taught & held == {"none"}
+
+
+@pytest.mark.parametrize(
+    ("headline", "draft", "expected"),
+    [
+        ("Mayor Signs a Plan in NYC", "mayor signs a extreme plan in nyc", "Mayor Signs an Extreme Plan in NYC"),
+        ("Hardline mayor’s plan passes, 5-4", "mayor's scheme passes, 5-4", "Mayor’s scheme passes, 5-4"),
+        ("Judge halts it", "embattled judge blocks it", "Embattled judge blocks it"),
+    ],
+)
+def test_edits_keep_the_headlines_own_spelling_and_case(headline, draft, expected):
+    assert edited(headline, edits_between(tokens(headline), tokens(draft)), LEXICON.names) == expected
+
+
+@pytest.mark.parametrize(
+    ("draft", "is_framing"),
+    [
+        ("Lawyers claim Marsh backs plan", True),
+        ("Lawyers say Marsh backs radical plan", True),
+        ("Plumbers say Marsh backs plan", False),
+        ("Lawyers say far-left Marsh backs plan", False),
+        ("Lawyers say Marsh backs plan for ducks", False),
+    ],
+)
+def test_only_edits_that_the_triples_vouch_for_are_framing(draft, is_framing):
+    words = tokens("Lawyers say Marsh backs plan")
+    (edit,) = edits_between(words, tokens(draft))
+    assert Framings(triples()).is_framing(words, edit, "right") == is_framing
+
+
+def test_reframe_uses_each_sides_terms_and_declines_what_has_no_framing(tools):
+    requests = [
+        Request("Court halts plan to deport illegal immigrants", "right", "left"),
+        Request("Senate passes gun safety bill", "left", "right"),
+        Request("How to bake a better sourdough loaf at home", None, "left"),
+    ]
+    left, right, plain = FLIPPERS["reframe"](tools)(requests)
+    assert "undocumented" in left.text and "gun control" in right.text
+    assert faults(left.text, requests[0].headline) == faults(right.text, requests[1].headline) == []
+    assert plain == (None, "the headline has no political framing to flip")
 
 
 def test_requests_that_make_no_sense_are_declined_with_the_cause(tools):

@@ -68,9 +68,17 @@ def test_extractive_gives_the_articles_own_sentences_in_order(tools):
         ("Taxpayers and customers would pay for it in the end.", "gives as fact"),
         ("The mandate would force them to cut hours.", "gives as fact"),
         ("The council voted to lower the minimum wage.", "does not support"),
+        ('"The raise would let her give up a second job."', "without its speaker"),
         ("Penguins swim quickly.", "does not support"),
     ],
 )
 def test_the_gates_pass_only_what_the_article_says(tools, summary, fault):
     output = select([summary], [0], Faithfulness(sentences(ARTICLE), lambda: tools.entailment).gates())
     assert fault in output.reason if fault else output.text == summary
+
+
+def test_a_sentence_that_fails_gives_way_to_the_articles_own(tools):
+    mended = Faithfulness(sentences(ARTICLE), lambda: tools.entailment).mended
+    true, bare = "The raise covers about 40,000 workers.", "The mandate would force them to cut hours."
+    assert mended(f"{true} {bare}") == f"{true} Business owners warned that the mandate would force them to cut hours."
+    assert mended(bare) == ""
