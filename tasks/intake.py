@@ -97,7 +97,7 @@ class Intake:
                 self._event(record.event, record.origin, None)
                 self.counts.stored += not is_known
                 self.counts.merged += is_known
-            else:
+            elif isinstance(record, Article):
                 chunk.append(self._article(record))
                 characters += len(record.text or "")
             if characters >= CHUNK_CHARACTERS or number % CHUNK_ROWS == 0:

@@ -15,6 +15,7 @@ from p3core.records import SIDES
 
 MAX_EDIT_WORDS = 4
 MIN_USES = 2  # of a label, and of a rewording that is offered where the model did not draft it
+BOUND_SHARE = 0.7
 _TOKEN = re.compile(r"\w+(?:[-.,'’]\w+)*|\S")
 _SMALL_WORDS = {"a", "an", "the", "of", "to", "in", "on", "at", "for", "with", "as", "by", "from", "over", "up", "out",
                 "off", "down", "back", "into", "about"}  # fmt: skip
@@ -74,6 +75,7 @@ class Framings:
         self._swaps: set[tuple[str, str]] = set()  # stems, one of which stood in for the other
         self._labels: Counter[tuple[str, str]] = Counter()  # a side, and a word that it adds to the center's headline
         self._labelled: set[tuple[str, str]] = set()  # such a word, and the stem that it came before
+        self._before: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)  # a swap, and the words before it
         self._rewordings: dict[tuple[str, tuple[str, ...]], Counter[tuple[str, ...]]] = defaultdict(Counter)
         for triple in triples:
             split = {side: tokens(headline) for side, headline in triple.items()}
@@ -81,7 +83,10 @@ class Framings:
                 self._labelled |= {(word, _stem(after)) for word, after in pairwise(split[side])}
             for source, side in permutations(SIDES, 2):
                 for start, end, new in edits_between(split[source], split[side]):
-                    self._learn(tuple(split[source][start:end]), new, source, side)
+                    old = tuple(split[source][start:end])
+                    self._learn(old, new, source, side)
+                    if start and len(old) == len(new) == 1:
+                        self._before[_stem(old[0]), _stem(new[0])][split[source][start - 1]] += 1
 
     def _learn(self, old: tuple[str, ...], new: tuple[str, ...], source: str, side: str) -> None:
         if not old and len(new) == 1 and source == "center":
@@ -99,6 +104,8 @@ class Framings:
             return False
         if any(kind & set(new) and not kind & set(old) for kind in _CLAIMS):
             return False
+        if not all(self._fits(one, other, headline[: edit.end]) for one in _stems(old) for other in _stems(new)):
+            return False
 
         def has_stand_in(word: str, others: Sequence[str]) -> bool:
             stem = _stem(word)
@@ -113,6 +120,13 @@ class Framings:
         return all(has_stand_in(word, new) or is_label(word, set(SIDES) - {side}) for word in old) and all(
             has_stand_in(word, old) or (is_label(word, [side]) and (word, after) in self._labelled)
             for word, after in zip(new, following, strict=False)
+        )
+
+    def _fits(self, old: str, new: str, opening: Sequence[str]) -> bool:
+        """A swap that nearly always follows one word needs that word: only federal workers are bureaucrats."""
+        before = self._before.get((old, new), Counter())
+        return all(
+            word in opening for word, uses in before.most_common(1) if uses >= max(BOUND_SHARE * before.total(), 4)
         )
 
     def rewordings(self, headline: Sequence[str], side: str) -> Iterator[Edit]:

@@ -47,6 +47,11 @@ class Gates:
         is_same = entailed >= MIN_ENTAILMENT and max(contradicted, contradicted_back) <= MAX_CONTRADICTION
         return None if is_same else "does not state the same facts"
 
+    def means_the_same(self, swapped: str, flip: str) -> str | None:
+        """For a flip's swap of words, made alone. Bureaucrats are workers, but workers need not be bureaucrats."""
+        is_same = self.entailment.probabilities([(self.headline, swapped), (swapped, self.headline)])[:, 0].min()
+        return None if is_same >= MIN_ENTAILMENT else "swaps words that do not mean the same"
+
 
 def _changed(kind: str, before: list[str], after: list[str]) -> str | None:
     """Order counts too: it often says who did what to whom."""

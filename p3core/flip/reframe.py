@@ -1,7 +1,7 @@
 """`reframe`: the framing edits among the flipper's drafts that move a headline furthest, gated on the facts."""
 
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -54,7 +54,7 @@ class Reframe(Flipper):
         if drafts[0] == UNFRAMED and self._model.likelihoods([prompt(headline, to_side)], [UNFRAMED])[0] > MIN_UNFRAMED:
             return Output(None, "the headline has no political framing to flip")
         framings, lexicon, entailment = self._checkers
-        words, gates = tokens(headline), Gates(headline, lexicon, entailment, to_side).all()
+        words, gates = tokens(headline), Gates(headline, lexicon, entailment, to_side)
         drafted = Counter(edit for draft in drafts for edit in edits_between(words, tokens(draft)))
         drafted.update(framings.rewordings(words, to_side))
         edits = [edit for edit, _ in drafted.most_common() if framings.is_framing(words, edit, to_side)]
@@ -67,7 +67,9 @@ class Reframe(Flipper):
         best = Output(None)
         for edit in ranked:
             if len(made) < MAX_MADE and all(edit.end < other.start or other.end < edit.start for other in made):
-                output = select([edited(headline, [*made, edit], lexicon.names)], [0], gates)
+                alone, flip = (edited(headline, each, lexicon.names) for each in ([edit], [*made, edit]))
+                swap = [partial(gates.means_the_same, alone)] if edit.words and edit.end > edit.start else []
+                output = select([flip], [0], [*gates.all(), *swap])
                 made += [edit] if output.text else []
                 best = output if output.text or not (best.text or best.reason) else best
         return best

@@ -135,3 +135,10 @@ def test_requests_that_make_no_sense_are_declined_with_the_cause(tools):
     assert [output.text for output in outputs] == [None, None, None, None, "A"]
     for output, cause in zip(outputs, ["no headline", "give --to", "already", "40 words"], strict=False):
         assert cause in output.reason
+
+
+@pytest.mark.parametrize(("kind", "is_framing"), [("Federal", True), ("Hotel", False)])
+def test_a_swap_that_is_bound_to_a_word_needs_that_word(kind, is_framing):
+    words = tokens(f"{kind} workers win a raise")
+    (edit,) = edits_between(words, tokens(f"{kind} bureaucrats win a raise"))
+    assert Framings(triples()).is_framing(words, edit, "right") == is_framing
