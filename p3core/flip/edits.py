@@ -8,13 +8,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
-from itertools import pairwise, permutations
+from itertools import pairwise, permutations, product
 from typing import NamedTuple
 
 from p3core.records import SIDES
 
 MAX_EDIT_WORDS = 4
-MIN_USES = 2  # of a label, and of a rewording that is offered where the model did not draft it
+MIN_USES = 2  # of a swap, of a label, and of a rewording that is offered where the model did not draft it
 BOUND_SHARE = 0.7
 _TOKEN = re.compile(r"\w+(?:[-.,'’]\w+)*|\S")
 _SMALL_WORDS = {"a", "an", "the", "of", "to", "in", "on", "at", "for", "with", "as", "by", "from", "over", "up", "out",
@@ -72,7 +72,7 @@ def edited(headline: str, edits: Iterable[Edit], is_name: Callable[[str], object
 
 class Framings:
     def __init__(self, triples: Iterable[Mapping[str, str]]) -> None:
-        self._swaps: set[tuple[str, str]] = set()  # stems, one of which stood in for the other
+        self._swaps: dict[tuple[str, str], set[str]] = defaultdict(set)  # stems, and the triples that swap them
         self._labels: Counter[tuple[str, str]] = Counter()  # a side, and a word that it adds to the center's headline
         self._labelled: set[tuple[str, str]] = set()  # such a word, and the stem that it came before
         self._before: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)  # a swap, and the words before it
@@ -84,16 +84,18 @@ class Framings:
             for source, side in permutations(SIDES, 2):
                 for start, end, new in edits_between(split[source], split[side]):
                     old = tuple(split[source][start:end])
-                    self._learn(old, new, source, side)
+                    self._learn(old, new, source, side, triple["center"])
                     if start and len(old) == len(new) == 1:
                         self._before[_stem(old[0]), _stem(new[0])][split[source][start - 1]] += 1
 
-    def _learn(self, old: tuple[str, ...], new: tuple[str, ...], source: str, side: str) -> None:
+    def _learn(self, old: tuple[str, ...], new: tuple[str, ...], source: str, side: str, triple: str) -> None:
         if not old and len(new) == 1 and source == "center":
             self._labels[side, new[0]] += 1
         elif old and new and _is_short_wording(old) and _is_short_wording(new):
             self._rewordings[side, old][new] += 1
-            self._swaps |= {(one, other) for one in _stems(old) for other in _stems(new)}
+            if len(_stems(old)) * len(_stems(new)) <= 2:  # in longer phrases, which word stands for which is a guess
+                for swap in product(_stems(old), _stems(new)):
+                    self._swaps[swap].add(triple)
 
     def is_framing(self, headline: Sequence[str], edit: Edit, side: str) -> bool:
         """Whether each word that goes or comes has a known stand-in, or is a label that a side adds there."""
@@ -110,7 +112,7 @@ class Framings:
         def has_stand_in(word: str, others: Sequence[str]) -> bool:
             stem = _stem(word)
             return word in _SMALL_WORDS or any(
-                stem == other or (stem, other) in self._swaps for other in _stems(others)
+                stem == other or len(self._swaps.get((stem, other), ())) >= MIN_USES for other in _stems(others)
             )
 
         def is_label(word: str, sides: Iterable[str]) -> bool:

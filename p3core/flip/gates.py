@@ -9,6 +9,7 @@ from p3core.selection import Gate
 
 MIN_NEW_WORD_LETTERS = 4  # a new "the" or "on" is no new framing
 MIN_ENTAILMENT, MAX_CONTRADICTION = 0.5, 0.3
+MIN_SAMENESS = 0.7
 
 
 @dataclass
@@ -50,7 +51,7 @@ class Gates:
     def means_the_same(self, swapped: str, flip: str) -> str | None:
         """For a flip's swap of words, made alone. Bureaucrats are workers, but workers need not be bureaucrats."""
         is_same = self.entailment.probabilities([(self.headline, swapped), (swapped, self.headline)])[:, 0].min()
-        return None if is_same >= MIN_ENTAILMENT else "swaps words that do not mean the same"
+        return None if is_same >= MIN_SAMENESS else "swaps words that do not mean the same"
 
 
 def _changed(kind: str, before: list[str], after: list[str]) -> str | None:

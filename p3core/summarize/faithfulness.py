@@ -42,7 +42,7 @@ class Faithfulness:
         self._support: dict[str, float] = {}
 
     def gates(self) -> list[Gate]:
-        return [self.invents_nothing, self.keeps_speakers, self.is_supported]
+        return [self.invents_nothing, self.closes_quotations, self.keeps_speakers, self.is_supported]
 
     def mended(self, summary: str) -> str:
         """With the article's own sentence for each that fails a gate. Empty where all fail."""
@@ -64,6 +64,10 @@ class Faithfulness:
         added = (facts.capitalised(summary) - self._vocabulary) | (facts.numbers(summary) - self._numbers)
         added |= {quoted for quoted in facts.quotations(summary) if quoted not in self._wording}
         return f"has {facts.listed(added)}, which the article lacks" if added else None
+
+    def closes_quotations(self, summary: str) -> str | None:
+        is_open = sum(map(summary.count, '“”"')) % 2
+        return "leaves it unclear where a quotation starts or ends" if is_open else None
 
     def keeps_speakers(self, summary: str) -> str | None:
         for sentence in split_sentences(summary):

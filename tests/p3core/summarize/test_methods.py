@@ -9,6 +9,7 @@ from p3core.stance.examples import Example
 from p3core.stance.train import train_bag
 from p3core.summarize import SUMMARIZERS
 from p3core.summarize.faithfulness import Faithfulness
+from p3core.summarize.guided import _whole_sentences
 from p3core.summarize.method import Tools
 from p3core.summarize.source import Choice, choose_sentences
 from tasks.settings import Settings
@@ -69,6 +70,7 @@ def test_extractive_gives_the_articles_own_sentences_in_order(tools):
         ("The mandate would force them to cut hours.", "gives as fact"),
         ("The council voted to lower the minimum wage.", "does not support"),
         ('"The raise would let her give up a second job."', "without its speaker"),
+        ("Organizers said “corporate profits had grown’ The raise covers workers.", "where a quotation"),
         ("Penguins swim quickly.", "does not support"),
     ],
 )
@@ -82,3 +84,9 @@ def test_a_sentence_that_fails_gives_way_to_the_articles_own(tools):
     true, bare = "The raise covers about 40,000 workers.", "The mandate would force them to cut hours."
     assert mended(f"{true} {bare}") == f"{true} Business owners warned that the mandate would force them to cut hours."
     assert mended(bare) == ""
+
+
+def test_a_full_stop_comes_back_only_where_the_quotation_had_ended():
+    article = ["Marsh called it “a mistake.”", "Owners fear the “living wage” Law."]
+    draft = "Marsh called it “a mistake” Owners fear the “living wage” Law. They will"
+    assert _whole_sentences(draft, article) == " ".join(article)
