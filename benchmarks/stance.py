@@ -2,8 +2,8 @@
 
     python benchmarks/stance.py DUMP [--articles 3000]
 
-Loading is not timed. RoBERTa reads only the first 512 tokens of the first 24 articles, in fp32 and batches of 8. Its head
-is untrained, which does not change its speed.
+Loading is not timed. RoBERTa reads only the first 512 tokens of the first 24 articles, in fp32 and batches of 8.
+Its head is untrained, which does not change its speed.
 """
 
 import argparse

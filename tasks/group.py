@@ -3,6 +3,7 @@
 import datetime as dt
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 from p3core.events import LEAD_CHARS, PART_ARTICLES, Grouper, Grouping, Item, stretches
 from p3core.progress import progress
@@ -25,18 +26,26 @@ _ON_DAYS = "date IN (SELECT unnest(?::DATE[]))"
 def group_events(run: Run, settings: Settings) -> None:
     warehouse, grouper = run.warehouse, Grouper(settings.event_encoder)
     with warehouse.lock("corpus"):
-        counts = warehouse.rows(f"SELECT date, count(*) AS n, count(event_id) AS done FROM ({_ITEMS}) GROUP BY date")
-        ungrouped = Counter({row["date"]: row["n"] - row["done"] for row in counts if row["n"] > row["done"]})
-        grouped = {row["date"]: row["done"] for row in counts}
+        ungrouped, grouped = _counts(warehouse)
         with progress("Grouping into events", ungrouped.total()) as advance:
-            for days, until in stretches({day: count for day, count in ungrouped.items() if day}, grouped):
-                size = sum(ungrouped[day] + grouped.get(day, 0) for day in days)
+            # Each stretch is planned from what is stored by then, so a run that resumes ends with the same events.
+            while due := {day: count for day, count in ungrouped.items() if day}:
+                days, until = next(stretches(due, grouped))
+                size = sum(ungrouped[day] + grouped[day] for day in days)
                 for items in _load(warehouse, sorted(days), size):
                     new, known = [one for one in items if not one.event_id], [one for one in items if one.event_id]
                     advance(_commit(run, grouper.group(new, known, until)))
+                ungrouped, grouped = _counts(warehouse)
             undated = f"{_ITEMS} WHERE date IS NULL AND event_id IS NULL"
             for chunk in warehouse.chunks(undated, size=PART_ARTICLES) if ungrouped[None] else []:
                 advance(_commit(run, grouper.group([Item(**row) for row in chunk])))
+
+
+def _counts(warehouse: Warehouse) -> tuple[Counter[Any], Counter[Any]]:
+    """The articles of each day, or of None, without an event and with one."""
+    rows = warehouse.rows(f"SELECT date, count(*) AS n, count(event_id) AS done FROM ({_ITEMS}) GROUP BY date")
+    grouped = Counter({row["date"]: row["done"] for row in rows})
+    return Counter({row["date"]: row["n"] for row in rows}) - grouped, grouped
 
 
 def _load(warehouse: Warehouse, days: list[dt.date], size: int) -> Iterator[list[Item]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -34,15 +35,16 @@ class Encoder:
         order = sorted(range(len(ids)), key=lambda row: len(ids[row]))
         size = 16 if model.device == "cpu" else 256
         pooled = {}
-        for start in range(0, len(order), size):
-            batch = order[start : start + size]
+        # With no padding, a text's vector does not depend on the others in its batch.
+        alike = (list(rows) for _, rows in groupby(order, key=lambda row: len(ids[row])))
+        for batch in (rows[start : start + size] for rows in alike for start in range(0, len(rows), size)):
             states = model.forward_batch([ids[row] for row in batch]).last_hidden_state
             if model.device != "cpu":
                 from ctranslate2 import Device
 
                 states = states.to_device(Device.cpu)
             for row, state in zip(batch, np.asarray(states), strict=True):
-                pooled[row] = state[: len(ids[row])].mean(axis=0)
+                pooled[row] = state.mean(axis=0)
         self.embedded += len(ids)
         vectors = np.stack([pooled[row] for row in range(len(ids))])
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
