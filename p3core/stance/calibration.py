@@ -27,8 +27,9 @@ class Calibration:
     def at(self, words: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """The factors [texts, 1] and offsets [texts, sides] for texts of these lengths."""
         lengths = np.log1p(np.asarray(words, float))
-        nearness = np.stack([np.interp(lengths, np.log1p(KNOTS), knot) for knot in np.eye(len(KNOTS))], axis=1)
-        return nearness @ np.array(self.scales)[:, None], nearness @ np.array(self.offsets)
+        columns = np.column_stack([self.scales, self.offsets]).T
+        found = np.stack([np.interp(lengths, np.log1p(KNOTS), column) for column in columns], axis=1)
+        return found[:, :1], found[:, 1:]
 
     def apply(self, logits: NDArray[np.floating], words: ArrayLike) -> NDArray[np.float64]:
         scales, offsets = self.at(words)

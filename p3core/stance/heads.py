@@ -16,7 +16,8 @@ def linear(sums: Array, words: NDArray[np.int64]) -> Array:
 
 
 def network(sums: Array, words: NDArray[np.int64], weights: list[list[float]], bias: list[float]) -> Array:
-    return np.maximum(sums, 0) @ np.array(weights) + bias
+    # Not a matrix product, whose last digits depend on how many texts are read at once.
+    return (np.maximum(sums, 0)[:, :, None] * weights).sum(axis=1) + bias
 
 
 def mixture(sums: Array, words: NDArray[np.int64], sides: list[int]) -> Array:

@@ -52,7 +52,7 @@ def test_the_sample_fills_every_table_of_the_snapshot(sample):
     assert "Rows read 24 = stored 24 + merged as duplicates 0 + rejected 0" in printed
     with duckdb.connect(warehouse.folder / "p3.duckdb", read_only=True) as snapshot:
         for table in ("events", "articles", "headline_pairs", "stances", "summaries", "flips", "evaluations"):
-            assert snapshot.sql(f"FROM {table}").fetchone(), table
+            assert snapshot.sql(f"FROM {table} LIMIT 1").fetchall(), table
         methods = snapshot.sql("SELECT DISTINCT method FROM evaluations WHERE metric = 'suc' ORDER BY 1").fetchall()
         assert methods == [("extractive",), ("guided",), ("lead",), ("plain",)]
         assert snapshot.sql("SELECT status FROM runs").fetchall() == [("completed",)]

@@ -6,7 +6,8 @@ from p3core.metrics.figures import figures
 from p3core.metrics.intervals import mean, share
 from p3core.metrics.rouge import rouge
 from p3core.metrics.stance import macro_f1, stance_flipped, stance_kept
-from p3core.stance.train import Example, train_linear
+from p3core.stance.examples import Example
+from p3core.stance.train import train_bag
 from tests.news import SIDE_WORDS, prose
 
 LEFT, CENTER, RIGHT = (prose("new", side) for side in SIDE_WORDS)
@@ -14,7 +15,7 @@ LEFT, CENTER, RIGHT = (prose("new", side) for side in SIDE_WORDS)
 
 @pytest.fixture(scope="module")
 def judge():
-    return train_linear(
+    return train_bag(
         [Example(None, prose(n, s), None, s) for n in range(40) for s in SIDE_WORDS], [], lambda _: None
     )
 

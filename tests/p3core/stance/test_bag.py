@@ -60,7 +60,7 @@ def test_saving_keeps_the_probabilities(model, tmp_path):
 
 def test_a_text_reads_the_same_alone_and_among_others(model):
     texts = [prose(n, "right", 2) for n in range(300)]
-    assert np.allclose(model.probabilities(texts)[-1], model.probabilities(texts[-1:])[0])
+    assert np.array_equal(model.probabilities(texts), np.vstack([model.probabilities([text]) for text in texts]))
 
 
 def test_a_mixture_reads_a_side_whose_publishers_have_nothing_in_common():
