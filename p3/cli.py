@@ -1,5 +1,6 @@
 """The `p3` command. Each command imports what it needs when it runs, so that the light ones start at once."""
 
+import gc
 import logging
 import os
 import sys
@@ -35,6 +36,7 @@ class _StandardError(logging.Handler):
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # imports make many objects and no garbage
     # By default OpenMP threads spin while they wait, which is ruinous as soon as anything else uses a core.
     os.environ.setdefault("GOMP_SPINCOUNT", "10000")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
@@ -47,3 +49,5 @@ def main() -> None:
     except (InputError, WarehouseError, ModelError, SourceError, OSError) as error:
         logging.getLogger("p3").error("p3: %s", error)
         sys.exit(BAD_INPUT if isinstance(error, InputError | WarehouseError) else FAILED)
+    finally:
+        gc.freeze()  # or the interpreter would search them all on its way out

@@ -13,6 +13,13 @@ pytest_plugins = ["tests.sites", "tests.offline"]
 settings.register_profile("seeded", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# Each worker gets cores of its own. Model libraries would else all use every core, and spin while they wait for it.
+if (worker := os.environ.get("PYTEST_XDIST_WORKER")) and hasattr(os, "sched_setaffinity"):
+    cores = sorted(os.sched_getaffinity(0))
+    os.sched_setaffinity(
+        0, cores[int(worker.removeprefix("gw")) :: int(os.environ["PYTEST_XDIST_WORKER_COUNT"])] or cores
+    )
+
 
 @pytest.fixture(scope="session")
 def public_data():

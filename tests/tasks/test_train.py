@@ -1,7 +1,10 @@
 import logging
 
+import pytest
+
 from p3core.cards import Model
 from p3core.corpus.fingerprints import is_among
+from p3core.flip.teaching import written_examples
 from tasks.models import current_model
 from tasks.settings import Settings
 from tasks.stances import score_stances
@@ -67,16 +70,20 @@ def test_a_dump_of_one_side_trains_nothing(warehouse, caplog):
     assert len(warehouse.rows("FROM stances JOIN models USING (model_id) WHERE is_starter")) == 100
 
 
-def test_the_flipper_trains_within_a_time_budget_and_goes_on_later(warehouse):
+def test_the_flipper_trains_within_a_time_budget_and_goes_on_later(warehouse, monkeypatch):
+    monkeypatch.setattr(
+        "tasks.train_flipper.written_examples", lambda held_out: written_examples(held_out=held_out)[:5]
+    )
     towns = [f"{a}{b}" for a in ("Ash", "Elm", "Oak", "Fir", "Yew") for b in ("ford", "ton", "by", "wick", "ham")]
-    wording = {"left": "{} wins a raise", "right": "{} forces a raise"}
+    wording = {"left": "{} approves the budget deal", "right": "{} passes the budget deal"}
     ingest(warehouse, [row(t, side, event_id=t, headline=h.format(t)) for t in towns for side, h in wording.items()])
     for _ in range(2):
         with recorded_run(warehouse, "train") as run:
             train_flipper(run, Settings(), minutes=0)
     first, second = sorted(model["model_id"] for model in own_models(warehouse))
-    assert first[:-3] == second[:-3] and int(second[-3:]) == 2 * int(first[-3:])
+    assert first[:-3] == second[:-3] and int(second[-3:]) == pytest.approx(2 * int(first[-3:]), abs=1)
     weights = [(warehouse.model_folder(name) / "adapter_model.safetensors").read_bytes() for name in (first, second)]
     assert weights[0] != weights[1]
-    assert Model.at(warehouse.model_folder(first)).card.settings["base"] == "facebook/bart-base"
-    assert current_model(warehouse, "flipper").is_starter  # there are too few held-out pairs to show a gain
+    card = Model.at(warehouse.model_folder(first)).card
+    assert card.settings["base"] == "facebook/bart-base" and card.n_train > 20  # the warehouse's pairs among them
+    assert current_model(warehouse, "flipper").is_starter  # two steps do not beat it

@@ -15,9 +15,7 @@ LEFT, CENTER, RIGHT = (prose("new", side) for side in SIDE_WORDS)
 
 @pytest.fixture(scope="module")
 def judge():
-    return train_bag(
-        [Example(None, prose(n, s), None, s) for n in range(40) for s in SIDE_WORDS], [], lambda _: None
-    )
+    return train_bag([Example(None, prose(n, s), None, s) for n in range(40) for s in SIDE_WORDS], [], lambda _: None)
 
 
 def test_suc_and_dist_and_a_missing_summary_is_the_worst_miss(judge):
