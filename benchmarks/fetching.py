@@ -106,6 +106,7 @@ def main() -> None:
     started = time.monotonic()
     texts = with_plain_loop(urls)
     plain_s = time.monotonic() - started
+    pipe.send(False)
     print(f"plain loop  {plain_s:6.1f} s  {texts:,} texts")
     print(f"ratio       {plain_s / p3_s:6.1f}    (the target is {TARGET}, for 1,000 pages)")
     sys.exit(bool(broken))

@@ -1,5 +1,7 @@
 """The commands that read the warehouse. They never start Prefect."""
 
+from importlib import import_module
+from threading import Thread
 from typing import Annotated, Literal
 
 import typer
@@ -28,6 +30,8 @@ def query(
     store = Warehouse(load_settings(warehouse=warehouse).warehouse)
     if not store.exists():
         say(f"There is no warehouse at {store.folder} yet, so its tables are empty.")
+    if form == "table":  # Rich loads while DuckDB works, which is outside the interpreter's lock
+        Thread(target=import_module, args=["rich.table"]).start()
     try:
         with store.connect(sql) as connection:
             statements = connection.extract_statements(sql)

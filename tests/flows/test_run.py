@@ -13,7 +13,7 @@ import duckdb
 import pytest
 
 from tests.invented_web import Web, sample_stories
-from tests.news import contents
+from tests.news import contents, ingest
 from warehouse.store import Warehouse
 
 COMMAND = [sys.executable, "-m", "p3", "run", "--sample", "--limit", "3"]
@@ -94,7 +94,12 @@ def test_feeds_alone_give_pairs_and_flips_when_allsides_refuses(p3, warehouse, m
     assert re.search(r"left +all +(\d+) of \1 ", result.stdout)
 
 
-def test_a_nightly_run_fetches_only_the_list_and_exits_3_when_it_dries_up(p3, warehouse, make_site, tmp_path):
+def test_a_nightly_run_fetches_only_the_list_and_exits_3_when_it_dries_up(p3, warehouse, make_site, sample, tmp_path):
+    # Splits follow URLs, whose ports vary. An event takes the split of a stored copy, so one is sure to be a test.
+    ingest(
+        warehouse,
+        sample[0].rows("SELECT url, headline, text FROM articles WHERE split = 'test' ORDER BY article_id LIMIT 1"),
+    )
     web = Web(make_site)
     stories = web.publish(sample_stories())
     (tmp_path / "p3.toml").write_text(web.toml())

@@ -75,7 +75,7 @@ def test_the_flipper_trains_within_a_time_budget_and_goes_on_later(warehouse, mo
         "tasks.train_flipper.written_examples", lambda held_out: written_examples(held_out=held_out)[:5]
     )
     towns = [f"{a}{b}" for a in ("Ash", "Elm", "Oak", "Fir", "Yew") for b in ("ford", "ton", "by", "wick", "ham")]
-    wording = {"left": "{} approves the budget deal", "right": "{} passes the budget deal"}
+    wording = {"left": "{} approves the budget", "right": "{} passes the budget"}
     ingest(warehouse, [row(t, side, event_id=t, headline=h.format(t)) for t in towns for side, h in wording.items()])
     for _ in range(2):
         with recorded_run(warehouse, "train") as run:
