@@ -22,7 +22,7 @@ from warehouse.store import Row, Warehouse
 
 log = logging.getLogger(__name__)
 
-VERSION = 1  # raise it when a method changes, and stored analyses are made again
+VERSION = 2  # raise it when a method changes, and stored analyses are made again
 MAX_HEADLINES = 3000
 MAX_CANDIDATES, MAX_COUNTED, MAX_TRAIN, MAX_TEST = 25_000, 4000, 2000, 1000  # articles a side
 MIN_FULL_TEXTS = 100  # a side. With fewer on either, excerpts are read too

@@ -57,8 +57,12 @@ def is_finished(sentence: str) -> bool:
     return bool(_SENTENCE_END.search(sentence[-4:])) and not _CUT_OFF.search(sentence[-4:])
 
 
+def is_widget(paragraph: str) -> bool:
+    return any(map(paragraph.__contains__, _WIDGETS))
+
+
 def _is_furniture(paragraph: str) -> bool:
-    if any(map(paragraph.__contains__, _WIDGETS)):
+    if is_widget(paragraph):
         return True
     if len(paragraph) > _MAX_FURNITURE_LENGTH:
         return False
