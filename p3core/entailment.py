@@ -45,3 +45,7 @@ class Entailment:
         logits = np.tanh(firsts @ self._dense[0].T + self._dense[1]) @ self._out[0].T + self._out[1]
         odds = np.exp(logits - logits.max(axis=1, keepdims=True), dtype=np.float64)
         return (odds / odds.sum(axis=1, keepdims=True))[:, self._labels]
+
+    def sameness(self, one: str, other: str) -> float:
+        """The lesser of the probabilities that each entails the other."""
+        return float(self.probabilities([(one, other), (other, one)])[:, 0].min())

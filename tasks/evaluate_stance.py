@@ -28,7 +28,7 @@ from tasks.models import model_in_use
 from tasks.outlets import side_finder
 from tasks.settings import Settings
 from tasks.step import step
-from tasks.train_stance import MAX_READ_SLOWLY, RECIPES, as_examples, is_enough, training_articles
+from tasks.train_stance import RECIPES, as_examples, is_enough, training_articles, within_reach
 from warehouse.runs import Run
 from warehouse.store import Row, Warehouse
 
@@ -42,9 +42,7 @@ def evaluate_stance(run: Run, settings: Settings) -> None:
     """Data set `test`: new articles, mostly of outlets that the models trained on."""
     in_use = _in_use(run.warehouse, settings)
     rows, n_left_out = held_out(run.warehouse, "test", *in_use.values())
-    if any(model.card.settings["kind"] in ("transformer", "pretrained") for model in in_use.values()):
-        rows = rows[:MAX_READ_SLOWLY]
-    examples = as_examples(rows)
+    examples = as_examples(within_reach(rows, *in_use.values()))
     sample_id = digest(examples, n_left_out, [model.model_id for model in in_use.values()])
     if examples and not is_measured(run.warehouse, "stance", "test", sample_id):
         about = {"sample_id": sample_id, "scorer": "rating", "n_left_out": n_left_out}
@@ -118,7 +116,8 @@ def _figures(in_use: dict[str, Model], examples: list[Example]) -> list[Row]:
     with progress("Testing the stance models", len(in_use)) as advance:
         for role, each in in_use.items():
             model = load_stance(each)
-            found = [*accuracy_figures(examples, readings(model, examples)), name_swap_figure(model, examples)]
+            read = readings(model, examples)
+            found = [*accuracy_figures(examples, read), name_swap_figure(model, examples, read["article"])]
             figures += [row | {"method": role, "model_id": each.model_id} for row in found]
             advance(1)
     return figures

@@ -86,6 +86,12 @@ def is_enough(rows: list[Row]) -> bool:
     return min(sides[side] for side in SIDES) >= MIN_PER_SIDE
 
 
+def within_reach(rows: list[Row], *readers: Model) -> list[Row]:
+    """The held-out rows that these models can read in good time."""
+    is_slow = any(model.card.settings["kind"] in ("transformer", "pretrained") for model in readers)
+    return rows[:MAX_READ_SLOWLY] if is_slow else rows
+
+
 def as_examples(rows: list[Row]) -> list[Example]:
     return [
         Example(row["headline"], row["text"], row["outlet"], row["side"], publisher(row["outlet"], row["url"]))
@@ -116,8 +122,7 @@ def fit_stance(
 
 def _gain(warehouse: Warehouse, model: Model, incumbent: Model) -> Figure | None:
     """Over the incumbent, on validation articles that are new to both. The model's own figure goes on its card."""
-    is_slow = any("base" in each.card.settings for each in (model, incumbent))
-    held = as_examples(held_out(warehouse, "validation", model, incumbent)[0][: MAX_READ_SLOWLY if is_slow else None])
+    held = as_examples(within_reach(held_out(warehouse, "validation", model, incumbent)[0], model, incumbent))
     if len(held) < models.MIN_HELD_OUT:
         return None
     truth, texts = true_sides(held), [example.text for example in held]

@@ -50,8 +50,8 @@ class Gates:
 
     def means_the_same(self, swapped: str, flip: str) -> str | None:
         """For a flip's swap of words, made alone. Bureaucrats are workers, but workers need not be bureaucrats."""
-        is_same = self.entailment.probabilities([(self.headline, swapped), (swapped, self.headline)])[:, 0].min()
-        return None if is_same >= MIN_SAMENESS else "swaps words that do not mean the same"
+        is_same = self.entailment.sameness(self.headline, swapped) >= MIN_SAMENESS
+        return None if is_same else "swaps words that do not mean the same"
 
 
 def _changed(kind: str, before: list[str], after: list[str]) -> str | None:

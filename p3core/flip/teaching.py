@@ -51,5 +51,5 @@ def examples_from_pair(left: str, right: str, lexicon: Lexicon, entailment: Enta
         Example(prompt(source, side), target)
         for source, target, side in ((left, right, "right"), (right, left, "left"))
         if not any(gate(target) for gate in Gates(source, lexicon, entailment, side).all())
-        and entailment.probabilities([(left, right), (right, left)])[:, 0].min() >= MIN_ENTAILMENT
+        and entailment.sameness(left, right) >= MIN_ENTAILMENT
     ]

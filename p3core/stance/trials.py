@@ -37,16 +37,15 @@ def accuracy_figures(examples: Sequence[Example], read: dict[str, Probabilities]
                 yield _row(segment, "left_right_f1", macro_f1_figure(truth[is_wing], wings))
 
 
-def name_swap_figure(model: StanceModel, examples: Sequence[Example]) -> dict[str, Any]:
+def name_swap_figure(model: StanceModel, examples: Sequence[Example], read: Probabilities) -> dict[str, Any]:
     """The share of articles whose stance changes under another side's byline, with its name for the outlet's own."""
-    texts, swapped = [], []
+    swapped = []
     for index, example in enumerate(examples[:MAX_SWAPPED]):
         name = _STRANGERS[example.side][index % 2]
         own = (example.outlet or name).partition(" (")[0].removeprefix("The ")
         body = re.sub(rf"\b(?:[Tt]he )?{re.escape(own)}\b", name, example.text)
-        texts.append(example.text)
         swapped.append(f"By Jordan Ellis, {name}\n\n{name} — {body}")
-    before, after = (model.probabilities(each).argmax(axis=1) for each in (texts, swapped))
+    before, after = read[:MAX_SWAPPED].argmax(axis=1), model.probabilities(swapped).argmax(axis=1)
     return _row("article", "name_swap", share((before != after).tolist()))
 
 
