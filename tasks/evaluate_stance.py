@@ -54,6 +54,7 @@ def evaluate_unseen_outlets(run: Run) -> None:
     """Data set `unseen outlets`. Each role's recipe is trained again without half of the test publishers, twice."""
     warehouse, articles = run.warehouse, training_articles(run.warehouse)
     tests, validation = (held_out(warehouse, split)[0] for split in ("test", "validation"))
+    validation = [row for row in validation if row["may_train"]]  # calibrating is training
     folds = _folds(tests)
     sample_id = digest(RECIPES, as_examples(tests), [(row["text_hash"], row["side"]) for row in articles["stance"]])
     if is_measured(warehouse, "stance", "unseen outlets", sample_id):
