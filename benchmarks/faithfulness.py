@@ -6,6 +6,7 @@ Each line has `document`, `summary`, `origin` and `is_faithful`.
 """
 
 import gzip
+import hashlib
 import json
 import sys
 
@@ -13,7 +14,7 @@ from sklearn.metrics import balanced_accuracy_score
 
 from p3core.corpus.prose import sentences
 from p3core.entailment import Entailment
-from p3core.selection import select
+from p3core.selection import first_fault
 from p3core.summarize.faithfulness import Faithfulness
 from tasks.settings import Settings
 
@@ -22,10 +23,14 @@ if __name__ == "__main__":
     with gzip.open(sys.argv[1], "rt") as lines:
         rows = list(map(json.loads, lines))
     for row in rows:
-        gates = Faithfulness(sentences(row["document"]), lambda: model).gates()
-        row["passes"] = bool(select([row["summary"]], [0], gates).text)
-    for origin in ("all", *sorted({row["origin"] for row in rows})):
-        truth, passes = zip(
-            *((r["is_faithful"], r["passes"]) for r in rows if origin in ("all", r["origin"])), strict=True
+        checked = Faithfulness(sentences(row["document"]), lambda: model)
+        row["passes"] = not first_fault(row["summary"], checked.gates())
+        row["passes on facts"] = not first_fault(row["summary"], [checked.invents_nothing, checked.is_supported])
+        row["half"] = "held-out half" if hashlib.md5(row["id"].encode()).digest()[0] % 2 else "tuning half"
+    for part in ("all", "tuning half", "held-out half", *sorted({row["origin"] for row in rows})):
+        own = [row for row in rows if part in ("all", row["origin"], row["half"])]
+        truth = [row["is_faithful"] for row in own]
+        whole, facts = (balanced_accuracy_score(truth, [row[c] for row in own]) for c in ("passes", "passes on facts"))
+        print(
+            f"{part:14} {len(own)} summaries, balanced accuracy {whole:.3f}; without the rules on speakers {facts:.3f}"
         )
-        print(f"{origin:6} {len(truth)} summaries, balanced accuracy {balanced_accuracy_score(truth, passes):.3f}")

@@ -1,19 +1,23 @@
-"""Store figures: of the warehouse's own test articles, or of the stance models on labelled dumps."""
+"""Store figures: of the warehouse's own articles, or of dumps."""
+
+from dataclasses import replace
 
 from prefect import flow
 
 from flows.outcome import Outcome, published_run
 from tasks.analyse import analyse_granularity, analyse_wording
-from tasks.evaluate import evaluate_outputs
-from tasks.evaluate_stance import evaluate_stance, evaluate_stance_on, evaluate_unseen_outlets
-from tasks.generate import flip_headlines, summarize_articles
+from tasks.evaluate.flips import evaluate_flips
+from tasks.evaluate.stance import evaluate_stance, evaluate_stance_on, evaluate_unseen_outlets
+from tasks.evaluate.summaries import evaluate_summaries
+from tasks.evaluate.trial import Trial
 from tasks.ingest import Dumps
-from tasks.selection import Selection, select_articles
 from tasks.settings import Settings
+from tasks.trace import trace_summaries
 
 
 @flow(name="p3-evaluate")
-def evaluate(settings: Settings, tasks: list[str], dumps: Dumps | None = None) -> Outcome:
+def evaluate(settings: Settings, tasks: list[str], trials: dict[str, Trial], dumps: Dumps | None = None) -> Outcome:
+    """`trials` has those of the tasks summarize and flip."""
     with published_run(settings, "evaluate") as (this, outcome):
         if "stance" in tasks and dumps:
             evaluate_stance_on(this, settings, dumps)
@@ -23,12 +27,12 @@ def evaluate(settings: Settings, tasks: list[str], dumps: Dumps | None = None) -
         if "analyses" in tasks:
             analyse_wording(this)
             analyse_granularity(this)
-        if outputs := [task for task in ("summarize", "flip") if task in tasks]:
-            chosen = select_articles(this, settings.limit)
-            selection = Selection([], chosen.sample, chosen.n_left_out)
-            if "summarize" in tasks:
-                summarize_articles(this, settings, selection)
-            if "flip" in tasks:
-                flip_headlines(this, settings, selection)
-            evaluate_outputs(this, settings, selection, outputs)
+        for task, trial in trials.items():
+            for dump in [replace(dumps, locations=(each,)) for each in dumps.locations] if dumps else [None]:
+                (evaluate_summaries if task == "summarize" else evaluate_flips)(
+                    this, settings, replace(trial, dump=dump)
+                )
+                outcome.datasets.append(replace(trial, dump=dump).dataset)
+        if "summarize" in trials:
+            trace_summaries(this, settings)
     return outcome

@@ -10,7 +10,7 @@ from tasks.settings import Settings
 
 @flow(name="p3-ingest")
 def ingest(settings: Settings, dumps: Dumps) -> Outcome:
-    with published_run(settings, "ingest") as (this, outcome):
+    with published_run(settings, "ingest", is_whole=False) as (this, outcome):
         outcome.counts = ingest_dumps(this, settings, dumps)
         arrange_articles(this, settings)
     return outcome

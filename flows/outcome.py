@@ -1,28 +1,85 @@
 """What every flow does round its steps, and what it returns."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
+from prefect.artifacts import create_table_artifact
+from prefect.client.orchestration import get_client
+from prefect.exceptions import PrefectException
+from prefect.runtime import flow_run
+from prefect.states import Crashed
+
 from tasks.intake import Counts
-from tasks.publish import publish_snapshot
 from tasks.settings import Settings
-from warehouse.runs import Run, recorded_run
+from tasks.tallies import main_figures, row_counts
+from tasks.upkeep import publish_snapshot
+from tasks.workers import workers
+from warehouse.runs import Run, failure_recorded, recorded_run
 from warehouse.store import Warehouse
+
+_FIGURE_COLUMNS = ("task", "method", "metric", "scorer", "value", "ci_low", "ci_high", "n")
 
 
 @dataclass
 class Outcome:
     run_id: str
     counts: Counts = field(default_factory=Counts)
+    datasets: list[str] = field(default_factory=list)  # that it evaluated summaries or flips on
+    rows: dict[str, int] = field(default_factory=dict)  # of the main tables, at its end
     lost_sources: list[str] = field(default_factory=list)
 
 
+class DegradedError(Exception):
+    """The run did all its steps, without a source that it used to have. Failing lets Prefect's automations alert."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        super().__init__(outcome)
+        self.outcome = outcome
+
+    def __str__(self) -> str:
+        return f"The run finished without what it used to have: {'; '.join(self.outcome.lost_sources)}"
+
+
 @contextmanager
-def published_run(settings: Settings, flow: str) -> Iterator[tuple[Run, Outcome]]:
-    """A run in the ledger. The snapshot comes after the ledger's last word, so that it shows how the run ended."""
+def published_run(settings: Settings, flow: str, *, is_whole: bool = True) -> Iterator[tuple[Run, Outcome]]:
+    """A run in the ledger. The snapshot comes after the ledger's last word, so that it shows how the run ended.
+
+    One that only collects is not whole: it needs no workers, and leaves the report as it is.
+    """
     warehouse = Warehouse(settings.warehouse)
-    with recorded_run(warehouse, flow) as run:
-        yield run, (outcome := Outcome(run.run_id))
-        outcome.lost_sources = run.lost_sources
-    publish_snapshot(warehouse)
+    with recorded_run(warehouse, flow, flow_run.id) as run:
+        _report_killed(run)
+        outcome = Outcome(run.run_id)
+        if is_whole:
+            from tasks.report import write_report  # its charts take a while to import
+
+            with workers(settings.runner):
+                yield run, outcome
+            write_report(warehouse)
+        else:
+            yield run, outcome
+        outcome.lost_sources, outcome.rows = run.lost_sources, row_counts(warehouse)
+    with failure_recorded(run):
+        publish_snapshot(warehouse)
+    _leave_artifacts(warehouse, outcome)
+    if outcome.lost_sources:
+        raise DegradedError(outcome)
+
+
+def _report_killed(run: Run) -> None:
+    """After kill -9, Prefect would show a run as running for good."""
+    with get_client(sync_client=True) as client:
+        for flow_run_id in filter(None, (row["flow_run_id"] for row in run.killed)):
+            with suppress(PrefectException):  # it reported to another server
+                if not client.read_flow_run(flow_run_id).state.is_final():  # type: ignore[union-attr]
+                    client.set_flow_run_state(flow_run_id, Crashed(message="Its process was killed"), force=True)
+
+
+def _leave_artifacts(warehouse: Warehouse, outcome: Outcome) -> None:
+    read = {f"rows {name}": getattr(outcome.counts, name) for name in ("read", "stored", "merged", "rejected")}
+    counts = [{"what": name, "count": count} for name, count in (read | outcome.rows).items()]
+    create_table_artifact(counts, "p3-counts", f"Rows of run {outcome.run_id}, and of the warehouse after it")
+    if figures := outcome.datasets and main_figures(warehouse, outcome.datasets):
+        table = [{name: row[name] for name in _FIGURE_COLUMNS} for row in figures]
+        create_table_artifact(table, "p3-figures", "With 95% intervals. Self-graded figures never rank methods")

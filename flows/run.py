@@ -1,25 +1,38 @@
 """The whole graph."""
 
+from dataclasses import replace
+
 from prefect import flow
 
 from flows.outcome import Outcome, published_run
 from tasks.analyse import analyse_wording
 from tasks.arrange import arrange_articles
-from tasks.evaluate import evaluate_outputs
-from tasks.evaluate_stance import evaluate_stance
+from tasks.evaluate.flips import evaluate_flips
+from tasks.evaluate.stance import evaluate_stance
+from tasks.evaluate.summaries import evaluate_summaries
+from tasks.evaluate.trial import Trial
 from tasks.generate import flip_headlines, summarize_articles
 from tasks.ingest import Dumps, ingest_dumps
 from tasks.scrape import scrape_sources
 from tasks.scrape.scope import Scope
-from tasks.selection import select_articles
+from tasks.selection import newest_articles
 from tasks.settings import Settings
 from tasks.stances import score_stances
+from tasks.trace import trace_summaries
 from tasks.train_stance import train_stance
+from tasks.upkeep import NIGHTLY_BYTES, compact_batches
+from warehouse.runs import Run
+
+MAX_SAMPLE = 1000  # with --all: more test articles than this would only slow the baselines
 
 
 @flow(name="p3-run")
 def run(
-    settings: Settings, dumps: Dumps | None = None, scrape: Scope | None = None, everything: bool = False
+    settings: Settings,
+    dumps: Dumps | None = None,
+    scrape: Scope | None = None,
+    everything: bool = False,
+    regenerate: bool = False,
 ) -> Outcome:
     with published_run(settings, "run") as (this, outcome):
         if dumps:
@@ -30,9 +43,23 @@ def run(
         train_stance(this, only_missing=True)
         score_stances(this)
         analyse_wording(this)
-        selection = select_articles(this, None if everything else settings.limit)
-        summarize_articles(this, settings, selection)
-        flip_headlines(this, settings, selection)
-        evaluate_outputs(this, settings, selection)
+        articles = newest_articles(this, None if everything else settings.limit)
+        write_outputs(
+            this, replace(settings, limit=MAX_SAMPLE) if everything else settings, outcome, articles, regenerate
+        )
         evaluate_stance(this, settings)
+        compact_batches(this, NIGHTLY_BYTES)
     return outcome
+
+
+def write_outputs(
+    this: Run, settings: Settings, outcome: Outcome, articles: list[str], regenerate: bool = False
+) -> None:
+    """Flips and summaries of these articles, and then of the sample that they are evaluated on."""
+    flip_headlines(this, settings, articles, regenerate)
+    summarize_articles(this, settings, articles, regenerate)
+    trial = Trial(is_thorough=False)
+    evaluate_flips(this, settings, trial)
+    evaluate_summaries(this, settings, trial)
+    trace_summaries(this, settings)
+    outcome.datasets.append(trial.dataset)

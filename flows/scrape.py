@@ -11,7 +11,7 @@ from tasks.settings import Settings
 
 @flow(name="p3-scrape")
 def scrape(settings: Settings, scope: Scope, excerpts: bool = False, reparse: bool = False) -> Outcome:
-    with published_run(settings, "scrape") as (this, outcome):
+    with published_run(settings, "scrape", is_whole=False) as (this, outcome):
         if reparse:
             outcome.counts = parse_again(this, settings, scope)
         else:

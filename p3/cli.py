@@ -1,5 +1,6 @@
 """The `p3` command. Each command imports what it needs when it runs, so that the light ones start at once."""
 
+import errno
 import gc
 import logging
 import os
@@ -7,11 +8,12 @@ import sys
 
 import typer
 
-from p3.commands import pipeline, reading, texts
+from p3.commands import evaluate, pipeline, reading, review, scheduling, texts, upkeep
 from p3core.errors import InputError, ModelError, SourceError
 from warehouse.errors import WarehouseError
 
 FAILED, BAD_INPUT = 1, 2
+_FULL_DISK = ". The disk is full. What was committed is safe: free some space, and the same command goes on."
 
 app = typer.Typer(
     help="Shows how news is slanted, and keeps machines from changing the slant. Start with `p3 run --sample`.",
@@ -21,11 +23,14 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    *(pipeline.run, pipeline.ingest, pipeline.scrape, pipeline.train, pipeline.evaluate),
-    *(reading.query, reading.status),
+    *(pipeline.run, pipeline.ingest, pipeline.scrape, pipeline.train, evaluate.evaluate),
+    *(reading.query, reading.status, reading.report, reading.export),
     *(texts.stance, texts.summarize, texts.flip),
+    *(scheduling.serve, scheduling.deploy, upkeep.compact, upkeep.forget),
 ):
     app.command()(command)
+app.add_typer(review.app, name="review")
+app.add_typer(upkeep.models_app, name="models")
 
 
 class _StandardError(logging.Handler):
@@ -47,7 +52,8 @@ def main() -> None:
     try:
         app(prog_name="p3")
     except (InputError, WarehouseError, ModelError, SourceError, OSError) as error:
-        logging.getLogger("p3").error("p3: %s", error)
+        is_full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+        logging.getLogger("p3").error("p3: %s%s", error, _FULL_DISK if is_full else "")
         sys.exit(BAD_INPUT if isinstance(error, InputError | WarehouseError) else FAILED)
     finally:
         gc.freeze()  # or the interpreter would search them all on its way out

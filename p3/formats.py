@@ -1,22 +1,24 @@
-"""A query's result on standard output, in each format of `p3 query`."""
+"""A query's result in each format: on standard output for `p3 query`, and in a file for `p3 export`."""
 
-import csv
-import sys
+import io
+import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
-from typing import Any
+from pathlib import Path
+from typing import Any, BinaryIO
 
 from duckdb import DuckDBPyConnection
 
 from p3.terminal import print_json, print_table, say
+from p3core import spreadsheets
 from p3core.errors import InputError
 
 MAX_TABLE_ROWS = 200
-_STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+_BATCH_ROWS = 5000
 
 
-def write_table(connection: DuckDBPyConnection, sql: str) -> None:
+def write_table(connection: DuckDBPyConnection, sql: str, _: BinaryIO) -> None:
     names, stream = _execute(connection, sql)
     rows = list(islice(stream, MAX_TABLE_ROWS + 1))
     print_table(names, rows[:MAX_TABLE_ROWS])
@@ -24,31 +26,81 @@ def write_table(connection: DuckDBPyConnection, sql: str) -> None:
         say(f"These are the first {MAX_TABLE_ROWS} rows. --format csv, jsonl or parquet gives them all.")
 
 
-def write_csv(connection: DuckDBPyConnection, sql: str) -> None:
-    """A text that a spreadsheet would run as a formula gets an apostrophe before it."""
+def write_csv(connection: DuckDBPyConnection, sql: str, out: BinaryIO) -> None:
     names, rows = _execute(connection, sql)
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    for row in chain([names], rows):
-        writer.writerow(f"'{c}" if isinstance(c, str) and c.startswith(_STARTS_A_FORMULA) else c for c in row)
+    text = io.TextIOWrapper(out, "utf-8", newline="")
+    try:
+        spreadsheets.write_csv(text, chain([names], rows))
+    finally:
+        text.detach()
 
 
-def write_jsonl(connection: DuckDBPyConnection, sql: str) -> None:
+def write_jsonl(connection: DuckDBPyConnection, sql: str, out: BinaryIO) -> None:
     names, rows = _execute(connection, sql)
     _refuse_repeated(names)
     for row in rows:
-        print_json(dict(zip(names, row, strict=True)))
+        print_json(dict(zip(names, row, strict=True)), out)
 
 
-def write_parquet(connection: DuckDBPyConnection, sql: str) -> None:
+def write_parquet(connection: DuckDBPyConnection, sql: str, out: BinaryIO) -> None:
     import pyarrow.parquet as pq
 
-    if sys.stdout.isatty():
+    if out.isatty():
         raise InputError("Parquet is not for a terminal: add `> FILE.parquet`")
-    batches = connection.sql(sql).to_arrow_reader(10_000)
+    batches = connection.sql(sql).to_arrow_reader(_BATCH_ROWS)
     _refuse_repeated(batches.schema.names)
-    with pq.ParquetWriter(sys.stdout.buffer, batches.schema, compression="zstd") as writer:
+    with pq.ParquetWriter(out, batches.schema, compression="zstd") as writer:
         for batch in batches:
             writer.write_batch(batch)
+
+
+WRITERS: dict[str, Callable[[DuckDBPyConnection, str, BinaryIO], None]] = {
+    "table": write_table,
+    "csv": write_csv,
+    "jsonl": write_jsonl,
+    "parquet": write_parquet,
+}
+
+
+def export(connection: DuckDBPyConnection, sql: str, target: Path, form: str | None) -> None:
+    """The file appears whole or not at all. Without `form`, its suffix says which."""
+    form = form or target.suffix.lower().removeprefix(".")
+    if form not in ("csv", "jsonl", "parquet", "hf"):
+        raise InputError(f"{target} does not end in .csv, .jsonl or .parquet, so its format is not known")
+    if target.is_dir() or (form == "hf" and target.exists()):
+        raise InputError(f"{target} exists, and p3 replaces no folder")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".p3-", dir=target.parent) as folder:
+        partial = Path(folder) / "partial"
+        if form == "hf":
+            _write_data_set(connection, sql, partial)
+        else:
+            with partial.open("wb") as out:
+                WRITERS[form](connection, sql, out)
+        partial.replace(target)
+
+
+def _write_data_set(connection: DuckDBPyConnection, sql: str, folder: Path) -> None:
+    """For `datasets.load_from_disk`. Rows that have a `split` make a DatasetDict, where null is `other`."""
+    import datasets
+    import pyarrow as pa
+
+    def part(name: str, query: str) -> datasets.Dataset:
+        batches = connection.sql(query).to_arrow_reader(_BATCH_ROWS)
+        with pa.ipc.new_stream(file := str(folder.with_name(f"{name}.arrow")), batches.schema) as writer:
+            for batch in batches:
+                writer.write_batch(batch)
+        return datasets.Dataset.from_file(file)
+
+    datasets.disable_progress_bars()
+    named = f"(SELECT *, coalesce(split, 'other') AS _part FROM ({sql}))"
+    splits = (
+        connection.execute(f"SELECT DISTINCT _part FROM {named} ORDER BY 1").fetchall()
+        if "split" in connection.sql(sql).columns
+        else []
+    )
+    parts = {name: part(name, f"SELECT * EXCLUDE (_part) FROM {named} WHERE _part = '{name}'") for (name,) in splits}
+    (datasets.DatasetDict(parts) if parts else part("all", sql)).save_to_disk(str(folder))
 
 
 def _execute(connection: DuckDBPyConnection, sql: str) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
@@ -59,11 +111,3 @@ def _execute(connection: DuckDBPyConnection, sql: str) -> tuple[list[str], Itera
 def _refuse_repeated(names: list[str]) -> None:
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(f"the result has several columns named {repeated[0]}: rename or leave out all but one")
-
-
-WRITERS: dict[str, Callable[[DuckDBPyConnection, str], None]] = {
-    "table": write_table,
-    "csv": write_csv,
-    "jsonl": write_jsonl,
-    "parquet": write_parquet,
-}

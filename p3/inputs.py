@@ -15,16 +15,16 @@ _NEVER_NEEDED = {"date": ""}
 
 
 def read_input(
-    location: str, columns: dict[str, str], settings: Settings, *, headlines: bool = False
+    location: str, columns: dict[str, str], settings: Settings, *, with_sides: bool = False, by_line: bool = False
 ) -> Iterator[Article]:
     """A row that cannot be read is reported and keeps its place, as an article with no text.
 
-    With `headlines`, each line of a text file is a headline.
+    With `by_line`, each line of a text file is a headline.
     """
     if location.startswith(("http://", "https://")):
         yield replace(_fetch(location, settings), id=location)
         return
-    unread = _NEVER_NEEDED if headlines else _NEVER_NEEDED | _ONLY_FOR_FLIPS
+    unread = _NEVER_NEEDED if with_sides else _NEVER_NEEDED | _ONLY_FOR_FLIPS
     layouts: list[object] = []
     number, is_usable = 0, False
     for record in read_dump(location, unread | columns, plain_text=True, on_layout=layouts.append):
@@ -35,7 +35,7 @@ def read_input(
         elif isinstance(record, Article):
             is_usable, is_prose = True, not layouts and not record.headline
             lines = filter(str.strip, (record.text or "").splitlines())
-            articles = [replace(record, headline=line) for line in lines] if headlines and is_prose else [record]
+            articles = [replace(record, headline=line) for line in lines] if by_line and is_prose else [record]
         for article in articles:
             number += 1
             yield replace(article, id=number) if article.id is None else article

@@ -18,6 +18,10 @@ Group = Annotated[
     bool | None, typer.Option("--group/--no-group", help="Group articles that have no event into events.")
 ]
 Outlets = Annotated[list[str] | None, typer.Option("--outlet", metavar="NAME", help="Collect only this outlet.")]
+Methods = Annotated[
+    list[str] | None, typer.Option("--method", metavar="METHOD", help="This method. It can be repeated.")
+]
+Words = Annotated[int | None, typer.Option(help="About how long a summary is to be. By default 60.")]
 
 
 def _day(help_text: str) -> object:

@@ -1,30 +1,18 @@
 """The tables that close a run, and that `p3 status` shows."""
 
+import json
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from p3.terminal import plain, print_table, say
+from tasks.tallies import main_figures
 from warehouse.store import Row, Warehouse
 
 if TYPE_CHECKING:
     from tasks.intake import Counts
 
-_COUNTED = (
-    "outlets",
-    "events",
-    "articles",
-    "headline_pairs",
-    "stances",
-    "summaries",
-    "flips",
-    "evaluations",
-    "rejects",
-)
-_FIGURES = """
-    FROM evaluations WHERE side = 'all' AND task IN ('summarize', 'flip')
-    AND (metric IN ('suc', 'dist', 'suc_gain', 'flip_rate', 'coverage')
-         OR metric = 'rouge1' AND scorer <> 'reference:headline')
-    AND NOT (scorer = 'self-graded' AND metric <> 'suc')
-    ORDER BY task DESC, scorer, metric DESC, method"""
+_CASES = """FROM cases WHERE rank = 1 AND run_id = ? AND plain_summary IS NOT NULL AND method NOT LIKE 'reference:%'
+             ORDER BY dataset, method, kind"""
 _STANCE_FIGURES = """
     SELECT *, settings ->> 'segment' AS segment FROM evaluations WHERE task = 'stance'
     AND (segment, metric) IN (('article', 'macro_f1'), ('lead', 'macro_f1'), ('headline', 'left_right_f1'),
@@ -77,31 +65,71 @@ def print_fetch_rates(warehouse: Warehouse, run_id: str) -> None:
         print_table(("side", "outlet", "full texts", "rate", "usual fault"), rows, "Fetch rates")
 
 
-def print_contents(warehouse: Warehouse) -> None:
-    (counts,) = warehouse.rows("SELECT " + ", ".join(f"(SELECT count(*) FROM {name}) AS {name}" for name in _COUNTED))
-    print_table(_COUNTED, [[f"{count:,}" for count in counts.values()]], "Rows")
+def print_contents(counts: Row) -> None:
+    print_table(list(counts), [[f"{count:,}" for count in counts.values()]], "Rows")
 
 
-def print_figures(warehouse: Warehouse) -> None:
-    if rows := warehouse.rows(_FIGURES):
-        header = ("task", "method", "metric", "scorer", "value", "95% interval", "n")
-        title = "Figures on test articles. Self-graded ones never rank methods; suc_gain is over plain."
-        print_table(header, [[*(row[name] for name in header[:4]), *_figure(row)] for row in rows], title)
-        if (n := max((row["n"] for row in rows), default=_FEW)) < _FEW:
-            print(f"{n} test articles are too few to rank the methods: mind the intervals.")
+def print_models(warehouse: Warehouse) -> None:
+    if rows := warehouse.rows(
+        "SELECT role, model_id, is_current, n_train, verdict FROM models ORDER BY 1, 3 DESC, run_id"
+    ):
+        print_table(list(rows[0]), [list(row.values()) for row in rows], "Models")
+
+
+def print_figures(warehouse: Warehouse, datasets: list[str]) -> None:
+    for dataset in dict.fromkeys(datasets):
+        rows = [row | {"method": _with_sweep(row)} for row in main_figures(warehouse, [dataset])]
+        title = f"Figures on {dataset}. Self-graded ones never rank methods; suc_gain is over plain."
+        print_figure_table(("task", "method", "metric", "scorer"), rows, title)
+        if (n := max((int(row["n"]) for row in rows), default=_FEW)) < _FEW:
+            print(f"{n} articles are too few to rank the methods: mind the intervals.")
+
+
+def print_cases(warehouse: Warehouse, run_id: str) -> None:
+    rows = [
+        (
+            f"{r['method']}, {r['kind']}",
+            *(
+                f"{r[f'{name}_stance']}: {text}"
+                for name, text in (
+                    ("article", r["headline"] or r["opening"]),
+                    ("summary", r["summary"]),
+                    ("plain", r["plain_summary"]),
+                )
+            ),
+        )
+        for r in warehouse.rows(_CASES, run_id)
+    ]
+    if rows:
+        print_table(
+            ("case", "article", "summary", "plain"), rows, "Best and worst by the judge. The table `cases` has more."
+        )
 
 
 def print_stance_figures(warehouse: Warehouse) -> None:
-    if rows := warehouse.rows(_STANCE_FIGURES):
-        header = ("dataset", "scorer", "segment", "metric", "method", "value", "95% interval", "n")
-        print_table(header, [[*(row[name] for name in header[:5]), *_figure(row)] for row in rows], "Stance models")
+    print_figure_table(
+        ("dataset", "scorer", "segment", "metric", "method"), warehouse.rows(_STANCE_FIGURES), "Stance models"
+    )
+
+
+def print_figure_table(names: Sequence[str], rows: list[Row], title: str, digits: int = 2) -> None:
+    def cells(row: Row) -> list[object]:
+        value, low, high = (
+            f"{row[c]:.{1 if row['metric'].startswith('rouge') else digits}f}" for c in ("value", "ci_low", "ci_high")
+        )
+        return [*(row[name] for name in names), value, f"{low} to {high}", row["n"]]
+
+    if rows:
+        print_table((*names, "value", "95% interval", "n"), map(cells, rows), title)
 
 
 def print_location(warehouse: Warehouse) -> None:
     print(plain(f"\nResults: duckdb -readonly {warehouse.folder / 'p3.duckdb'}"))
     print(plain(f"     or: p3 query --warehouse {warehouse.folder} 'SHOW TABLES'"))
+    if (report := warehouse.folder / "report.html").exists():
+        print(plain(f" Report: {report.as_uri()}"))
 
 
-def _figure(row: Row) -> tuple[str, str, int]:
-    digits = 1 if row["metric"].startswith("rouge") else 2
-    return f"{row['value']:.{digits}f}", f"{row['ci_low']:.{digits}f} to {row['ci_high']:.{digits}f}", row["n"]
+def _with_sweep(figure: Row) -> str:
+    settings = json.loads(figure["settings"] or "{}")
+    return figure["method"] + (" (weight {weight:g}, {steps} steps)".format(**settings) if "weight" in settings else "")

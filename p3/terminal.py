@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from typing import BinaryIO
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _WIDTH_IN_A_PIPE = 200
@@ -35,7 +36,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: 
     console.print(table)
 
 
-def print_json(row: object) -> None:
+def print_json(row: object, out: BinaryIO | None = None) -> None:
     import msgspec
 
-    sys.stdout.buffer.write(msgspec.json.encode(row, enc_hook=str) + b"\n")
+    (out or sys.stdout.buffer).write(msgspec.json.encode(row, enc_hook=str) + b"\n")

@@ -52,5 +52,9 @@ class Model:
         return np.load(self.folder / "fingerprints.npy")
 
 
+def untrained(role: str) -> Model:
+    raise ModelError(f"there is no {role} model yet, and none comes with p3. Run `p3 train {role}` on a warehouse.")
+
+
 def save_fingerprints(folder: Path, fingerprints: Fingerprints) -> None:
     np.save(folder / "fingerprints.npy", fingerprints)

@@ -9,5 +9,9 @@ class ModelError(Exception):
     """A model is missing or cannot be loaded. The message says which, and how to supply it."""
 
 
+class UnreachableError(ModelError):
+    """The hub or an endpoint gave no answer, which may pass."""
+
+
 class SourceError(Exception):
     """No news could be collected."""

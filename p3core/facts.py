@@ -12,7 +12,7 @@ _NUMBER = re.compile(
     r"|(?:dozen|hundred|thousand|[mb]illion|trillion)s?)\b"
 )
 _NEGATIONS = re.compile(r"\b(?:not|no|never|none|nobody|nothing|neither|nor|without|cannot)\b|n['’]t\b")
-_QUOTATION = re.compile(r"[\"“]([^\"“”]{1,500})[\"”]|(?<![\w'’])['‘](\w(?:[^'‘’]|['’](?=\w)){0,200})['’](?!\w)")
+_QUOTATION = re.compile(r"[\"“]([^\"“”]{1,5000})[\"”]|(?<![\w'’])['‘](\w(?:[^'‘’]|['’](?=\w)){0,200})['’](?!\w)")
 
 
 def words(text: str) -> list[str]:
@@ -43,6 +43,10 @@ def negations(text: str) -> int:
 
 def quotations(text: str) -> set[str]:
     return {" ".join(words(double or single)) for double, single in _QUOTATION.findall(text)}
+
+
+def quoted_spans(text: str) -> list[tuple[int, int]]:
+    return [found.span() for found in _QUOTATION.finditer(text)]
 
 
 def listed(things: set[str]) -> str:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import xxhash
 from filelock import FileLock
 
-from p3core.errors import ModelError
+from p3core.errors import ModelError, UnreachableError
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
@@ -19,6 +19,10 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]  # data only: never a pickle
+
+
+class UnconvertibleError(ModelError):
+    """CTranslate2 does not have the checkpoint's architecture."""
 
 
 def device() -> str:
@@ -36,24 +40,28 @@ def torch_device() -> str:
 
 
 def cores() -> int:
-    """The cores that this process may use."""
+    """The cores that this process may use. Ray tells a task its share by OMP_NUM_THREADS."""
+    if (share := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(share):
+        return int(share)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def checkpoint(name: str) -> Path:
-    """The folder of a Hugging Face checkpoint, given by name or path. It is downloaded once."""
+    """The folder of a Hugging Face checkpoint, given by path, NAME or NAME@REVISION. It is downloaded once."""
     if Path(name).is_dir():
         return Path(name).resolve()
     from huggingface_hub import snapshot_download, try_to_load_from_cache
 
+    repository, revision = name.partition("@")[0], name.partition("@")[2] or None
     try:
-        needed = [try_to_load_from_cache(name, file) for file in ("config.json", "model.safetensors", "tokenizer.json")]
+        files = ("config.json", "model.safetensors", "tokenizer.json")
+        needed = [try_to_load_from_cache(repository, file, revision=revision) for file in files]
         if all(isinstance(path, str) for path in needed):
             return Path(str(needed[0])).parent
         log.info("Downloading %s", name)
-        return Path(snapshot_download(name, allow_patterns=_FILES))
+        return Path(snapshot_download(repository, revision=revision, allow_patterns=_FILES))
     except Exception as error:  # the hub's client raises its own errors, httpx's and OSError
-        raise ModelError(
+        raise UnreachableError(
             f"model {name} is not on this machine and could not be downloaded ({type(error).__name__}). "
             f"Run `hf download {name}` where there is a network and copy the Hugging Face cache here, "
             "or name a local folder in p3.toml."
@@ -74,11 +82,13 @@ def converted(name: str, adapter: Path | None = None) -> Path:
     return _cached(f"{Path(name).name}-{identity.hexdigest()}", lambda target: _convert(source, adapter, target))
 
 
-def tokenizer(folder: Path, max_tokens: int) -> "Tokenizer":
-    """The folder's tokenizer, which cuts at `max_tokens`, does not pad, and reads "</s>" in a text as text."""
+def tokenizer(source: "Path | Tokenizer", max_tokens: int) -> "Tokenizer":
+    """A folder's tokenizer, or a copy of one. It cuts at `max_tokens`, does not pad, and reads "</s>" as text."""
     from tokenizers import Tokenizer
 
-    loaded = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    loaded = Tokenizer.from_str(
+        (source / "tokenizer.json").read_text("utf-8") if isinstance(source, Path) else source.to_str()
+    )
     loaded.enable_truncation(max_tokens)
     loaded.no_padding()
     loaded.encode_special_tokens = True
@@ -119,5 +129,8 @@ def _convert(source: Path, adapter: Path | None, target: Path) -> None:
             model = PeftModel.from_pretrained(AutoModelForSeq2SeqLM.from_pretrained(source), adapter)
             model.merge_and_unload().save_pretrained(merged)
             words.save_pretrained(merged)
-        TransformersConverter(merged if adapter else str(source)).convert(str(target), quantization="int8")
+        try:
+            TransformersConverter(merged if adapter else str(source)).convert(str(target), quantization="int8")
+        except ValueError as error:
+            raise UnconvertibleError(f"CTranslate2 cannot run the model in {source}: {error}") from error
     words.backend_tokenizer.save(str(target / "tokenizer.json"))

@@ -4,6 +4,7 @@ import datetime as dt
 from dataclasses import dataclass, field
 
 SIDES = ("left", "center", "right")
+OTHER_SIDE = {"left": "right", "right": "left"}
 RATINGS = ("left", "lean left", "center", "lean right", "right")
 UNRATED = "none"  # a source that says "mixed" or "not rated", as opposed to one that says nothing
 

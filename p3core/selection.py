@@ -13,6 +13,10 @@ class Output(NamedTuple):
     reason: str | None = None
 
 
+def first_fault(candidate: str, gates: Sequence[Gate]) -> str | None:
+    return next(filter(None, (gate(candidate) for gate in gates)), None)
+
+
 def select(candidates: Sequence[str], scores: Sequence[float], gates: Sequence[Gate]) -> Output:
     """The best-scored candidate that passes every gate, else the fault of the one that came closest.
 

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import torch
+from accelerate import PartialState
+from accelerate.utils import broadcast_object_list, reduce
 from safetensors.torch import load_file, save_file
 
 from p3core.pretrained import torch_device
@@ -16,7 +18,7 @@ from p3core.progress import progress
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
-SECONDS_BETWEEN_CHECKPOINTS = 30
+SECONDS_BETWEEN_CHECKPOINTS = 50
 WARM_UP = 0.1  # of the steps
 
 
@@ -26,6 +28,11 @@ class Schedule(NamedTuple):
     learning_rate: float
     seed: int = 0
     has_dropout: bool = False  # it costs a CPU a seventh of its time, and a pass or two do not overfit
+    accumulation: int = 1  # steps whose gradients make one update. Several processes share them out
+    is_steady: bool = False  # the rate neither warms up nor decays
+    betas: tuple[float, float] = (0.9, 0.999)
+    max_norm: float = 1.0  # of the gradient
+    is_mixed: bool = True  # in bfloat16, where the hardware has it
 
 
 def has_bfloat16() -> bool:
@@ -54,39 +61,55 @@ def fit(
     schedule: Schedule,
     checkpoint: Path,
     minutes: float | None = None,
+    look: Callable[[], None] | None = None,
 ) -> int:
-    """Train from the checkpoint file, if there is one. Returns the steps done: all, unless `minutes` ran out."""
+    """Train from the checkpoint file, if there is one. Returns the steps done: all, unless `minutes` ran out.
+
+    `look` is called after each tenth of the updates. Several processes share each update's steps, by Accelerate.
+    """
+    processes = PartialState(cpu=torch_device() == "cpu")  # this also picks the process's own GPU
     model.to(torch_device()).train(schedule.has_dropout)
-    is_mixed = has_bfloat16()
+    is_mixed = schedule.is_mixed and has_bfloat16()
     for layer in model.modules():
         if is_mixed and isinstance(layer, torch.nn.Linear) and not layer.weight.requires_grad:
             layer.bfloat16()  # autocast would convert a frozen layer anew at every step
     weights = [weight for weight in model.parameters() if weight.requires_grad]
-    optimizer = torch.optim.AdamW(weights, schedule.learning_rate, fused=True)
-    first = _resume(checkpoint, weights, optimizer) if checkpoint.exists() else 0
+    optimizer = torch.optim.AdamW(weights, schedule.learning_rate, schedule.betas, fused=True)
+    first, updates = (
+        _resume(checkpoint, weights, optimizer) if checkpoint.exists() else 0,
+        -(-len(steps) // schedule.accumulation),
+    )
     if first:
-        log.info("%s: resuming at step %d of %d", name, first, len(steps))
+        log.info("%s: resuming at step %d of %d", name, first, updates)
     started = saved = time.monotonic()
-    with progress(name, len(steps), first) as advance:
-        for step in range(first, len(steps)):
-            torch.manual_seed(schedule.seed + step)  # a step's dropout does not depend on where training resumed
-            share = (step + 1) / len(steps)
-            rate = min(share / WARM_UP, (1 - step / len(steps)) / (1 - WARM_UP), 1)
-            optimizer.param_groups[0]["lr"] = schedule.learning_rate * rate
-            with torch.autocast(torch_device(), torch.bfloat16, enabled=is_mixed):
-                value = loss(steps[step])
-            value.backward()
-            torch.nn.utils.clip_grad_norm_(weights, 1.0)
+    with progress(name, updates, first, is_shown=processes.is_main_process) as advance:
+        for update in range(first, updates):
+            own = range(update * schedule.accumulation, min((update + 1) * schedule.accumulation, len(steps)))
+            for step in own[processes.process_index :: processes.num_processes]:
+                torch.manual_seed(schedule.seed + step)  # a step's dropout and noise do not depend on where it runs
+                with torch.autocast(torch_device(), torch.bfloat16, enabled=is_mixed):
+                    value = loss(steps[step]) / len(own)
+                value.backward()
+            for weight in weights if processes.num_processes > 1 else ():
+                weight.grad = reduce(torch.zeros_like(weight) if weight.grad is None else weight.grad, "sum")
+            rate = min((update + 1) / updates / WARM_UP, (1 - update / updates) / (1 - WARM_UP), 1)
+            optimizer.param_groups[0]["lr"] = schedule.learning_rate * (1 if schedule.is_steady else rate)
+            torch.nn.utils.clip_grad_norm_(weights, schedule.max_norm)
             optimizer.step()
             optimizer.zero_grad()
             advance(1)
-            now = time.monotonic()
-            is_out_of_time = minutes is not None and now - started >= 60 * minutes and share < 1
-            if is_out_of_time or share == 1 or now - saved >= SECONDS_BETWEEN_CHECKPOINTS:
-                _save(checkpoint, step + 1, weights, optimizer)
-                saved = now
+            now, is_last = time.monotonic(), update + 1 == updates
+            is_out_of_time = minutes is not None and now - started >= 60 * minutes
+            if minutes is not None:
+                (is_out_of_time,) = broadcast_object_list([is_out_of_time])  # all stop after the same update
+            if processes.is_main_process:
+                if is_out_of_time or is_last or now - saved >= SECONDS_BETWEEN_CHECKPOINTS:
+                    _save(checkpoint, update + 1, weights, optimizer)
+                    saved = time.monotonic()
+                if look and 10 * (update + 1) // updates > 10 * update // updates:
+                    look()
             if is_out_of_time:
-                return step + 1
+                return own.stop
     return len(steps)
 
 

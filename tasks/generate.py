@@ -1,45 +1,50 @@
 """Write the summaries and flips that are missing, committing each few articles."""
 
 import json
-from collections.abc import Callable
+import logging
+import re
+import time
+from collections.abc import Sequence
+from functools import cache
+from itertools import takewhile
 
-from p3core.flip.method import OTHER_SIDE, Flipper, Request
+from p3core.errors import ModelError
+from p3core.flip.method import Request
 from p3core.hashing import digest
+from p3core.methods import Method
 from p3core.progress import progress
-from p3core.summarize.method import Summarizer
+from p3core.records import OTHER_SIDE
+from p3core.selection import Output
 from tasks.corpus import ARTICLES, with_texts
-from tasks.methods import flippers, summarizers
-from tasks.selection import Selection
+from tasks.methods import Methods, OutputTable
 from tasks.settings import Settings
 from tasks.step import step
+from tasks.workers import spread
 from warehouse.runs import Run
 from warehouse.store import IN_LIST, Row
 
+log = logging.getLogger(__name__)
 
-@step
-def summarize_articles(run: Run, settings: Settings, selection: Selection) -> None:
-    for method in summarizers(run.warehouse, settings).values():
-
-        def write(jobs: list[Row], method: Summarizer = method) -> list[Row]:
-            outputs = method([job["text"] for job in with_texts(run.warehouse, jobs)])
-            return [{"summary": text, "reason": why, "is_fallback": bool(text and why)} for text, why in outputs]
-
-        jobs = _jobs(run, selection.for_method(method.is_baseline), "text_hash AS input_hash", "true")
-        _generate(run, "summaries", method, jobs, write)
+FAILED = "the method failed on it"
 
 
 @step
-def flip_headlines(run: Run, settings: Settings, selection: Selection) -> None:
-    for method in flippers(run.warehouse, settings).values():
+def summarize_articles(run: Run, settings: Settings, article_ids: list[str], regenerate: bool = False) -> None:
+    jobs = _jobs(run, article_ids, "text_hash AS input_hash", "true")
+    _by_every_method(run, settings, "summaries", settings.summary_methods, jobs, regenerate)
 
-        def write(jobs: list[Row], method: Flipper = method) -> list[Row]:
-            outputs = method([Request(job["headline"], job["from_side"], job["to_side"]) for job in jobs])
-            return [{"flipped": text, "reason": why} for text, why in outputs]
 
-        columns = "headline_hash AS input_hash, headline, side AS from_side"
-        condition = "side IN ('left', 'right') AND headline IS NOT NULL"
-        jobs = _jobs(run, selection.for_method(method.is_baseline), columns, condition)
-        _generate(run, "flips", method, [job | {"to_side": OTHER_SIDE[job["from_side"]]} for job in jobs], write)
+@step
+def flip_headlines(run: Run, settings: Settings, article_ids: list[str], regenerate: bool = False) -> None:
+    rows = _jobs(run, article_ids, "headline_hash, headline, side", "side IN ('left', 'right') AND headline NOT NULL")
+    _by_every_method(run, settings, "flips", settings.flip_methods, list(map(flip_job, rows)), regenerate)
+
+
+def flip_job(article: Row) -> Row:
+    sides = {"from_side": article["side"], "to_side": OTHER_SIDE[article["side"]]}
+    return (
+        {name: article[name] for name in ("article_id", "headline")} | {"input_hash": article["headline_hash"]} | sides
+    )
 
 
 def _jobs(run: Run, article_ids: list[str], columns: str, condition: str) -> list[Row]:
@@ -49,27 +54,117 @@ def _jobs(run: Run, article_ids: list[str], columns: str, condition: str) -> lis
     return run.warehouse.rows(sql, article_ids)
 
 
-def _generate(
-    run: Run, table: str, method: Summarizer | Flipper, jobs: list[Row], write: Callable[[list[Row]], list[Row]]
+def _by_every_method(
+    run: Run, settings: Settings, table: OutputTable, names: Sequence[str], jobs: list[Row], regenerate: bool
 ) -> None:
-    """Make each job's output current. A job holds its row's input columns; `write` gives the others."""
+    """The quickest first, so that a time budget starves none. Baselines run only where they are evaluated."""
+    methods = Methods(run.warehouse, settings)
+    for name in sorted(names, key=lambda name: -methods.named(table, name).batch_size):
+        if not (method := methods.named(table, name)).is_baseline:
+            kept = set() if regenerate else _made_before_a_promotion(run, table, method, jobs)
+            generate(run, methods, table, name, [job for job in jobs if job["article_id"] not in kept])
+
+
+def _made_before_a_promotion(run: Run, table: OutputTable, method: Method, jobs: list[Row]) -> set[str]:
+    """The articles whose current output is this method's as it is now, but for which of the trained models it used."""
+    trained = {row["model_id"] for row in run.warehouse.rows("SELECT model_id FROM models")}
+
+    @cache
+    def besides_models(model_id: str | None, settings: str) -> str:
+        described = json.dumps([model_id, json.loads(settings)])
+        return re.sub(r'"([\w-]+)"', lambda name: "" if name[1] in trained else name[0], described)
+
+    now = besides_models(method.model_id, json.dumps(method.settings))
+    sql = f"SELECT article_id, model_id, settings FROM {table} WHERE method = ? AND article_id {IN_LIST}"
+    rows = run.warehouse.rows(sql, method.name, [job["article_id"] for job in jobs])
+    return {row["article_id"] for row in rows if besides_models(row["model_id"], row["settings"]) == now}
+
+
+def planned(methods: Methods, table: OutputTable, name: str, jobs: list[Row]) -> list[Row]:
+    """Each job's row, but for the output itself. A job holds its row's input columns, and may bring its `text`."""
+    method = methods.named(table, name)
     made_by = {"method": method.name, "model_id": method.model_id, "settings": json.dumps(method.settings)}
-    made_by_id = {digest(job, made_by): job for job in jobs}
-    current = {row["output_id"] for row in run.warehouse.rows(f"SELECT output_id FROM {table}")}
-    todo = {output_id: job for output_id, job in made_by_id.items() if output_id not in current}
+    return [
+        job | made_by | {"output_id": digest(_stored(job), made_by), "is_baseline": method.is_baseline} for job in jobs
+    ]
+
+
+def generate(run: Run, methods: Methods, table: OutputTable, name: str, jobs: list[Row]) -> None:
+    """Make each job's output current."""
+    if not jobs:
+        return
+    todo = {row["output_id"]: row for row in planned(methods, table, name, jobs)}
+    stored = run.warehouse.rows(f"SELECT output_id FROM all_{table} WHERE output_id {IN_LIST}", list(todo))
     # Back at earlier settings, their outputs are committed again rather than written again.
-    sql = f"SELECT * EXCLUDE (run_id) FROM all_{table} WHERE output_id {IN_LIST}"
+    sql = f"""SELECT * EXCLUDE (run_id) FROM all_{table} WHERE output_id {IN_LIST}
+              AND article_id IN (SELECT article_id FROM stored_articles) AND output_id NOT IN (SELECT output_id
+              FROM {table})"""
     with run.batch() as batch:
-        batch.add(table, earlier := run.warehouse.rows(sql, list(todo)))
-    for row in earlier:
+        batch.add(table, run.warehouse.rows(sql, list(todo)) if stored else [])
+    for row in stored:
         del todo[row["output_id"]]
 
     # Batches are cut in the jobs' order, so a run that resumes decodes the same batches as one that was not stopped.
-    rows = [job | made_by | {"output_id": key, "is_baseline": method.is_baseline} for key, job in todo.items()]
-    with progress(f"{table.capitalize()}, {method.name}", len(jobs), len(jobs) - len(rows)) as advance:
-        for start in range(0, len(rows), method.batch_size):
-            chunk = rows[start : start + method.batch_size]
-            written = [row | output for row, output in zip(chunk, write(chunk), strict=True)]
+    rows, size = list(todo.values()), methods.named(table, name).batch_size
+    chunks = takewhile(lambda _: not run.is_out_of_time, (rows[at : at + size] for at in range(0, len(rows), size)))
+    calls, left = ((methods, table, name, chunk) for chunk in chunks), len(rows)
+    with progress(f"{table.capitalize()}, {name}", len(jobs), len(jobs) - len(rows)) as advance:
+        for written, seconds in spread(decode, calls, is_neural=methods.named(table, name).model_id is not None):
             with run.batch() as batch:
                 batch.add(table, written)
-            advance(len(chunk))
+                batch.add("timings", [{"output_id": row["output_id"], "seconds": seconds} for row in written])
+                failures = (row for row in written if (row["reason"] or "").startswith(FAILED))
+                batch.add("rejects", [_reject(row) for row in failures])
+            advance(len(written))
+            left -= len(written)
+    if left:
+        log.info("The time is up: %s %s by %s wait for the next run", f"{left:,}", table, name)
+
+
+def decode(methods: Methods, table: OutputTable, name: str, rows: list[Row]) -> tuple[list[Row], float]:
+    """The rows with their outputs, and the seconds that each took."""
+    if table == "summaries" and "text" not in rows[0]:
+        rows = [
+            row | {"text": found["text"]} for row, found in zip(rows, with_texts(methods.warehouse, rows), strict=True)
+        ]
+    started = time.perf_counter()
+    outputs = _outputs(methods, table, name, rows)
+    seconds = (time.perf_counter() - started) / len(rows)
+    columns = (
+        {"summary": text, "is_fallback": bool(text and why)} if table == "summaries" else {"flipped": text}
+        for text, why in outputs
+    )
+    return [_stored(r) | own | {"reason": o.reason} for r, own, o in zip(rows, columns, outputs, strict=True)], seconds
+
+
+def _outputs(methods: Methods, table: OutputTable, name: str, rows: list[Row]) -> list[Output]:
+    """A bad article costs only its own output. Where all of several fail, the fault is not theirs."""
+
+    def write(some: list[Row]) -> list[Output]:
+        if table == "summaries":
+            return methods.summarizer(name)([row["text"] for row in some])
+        return methods.flipper(name)([Request(row["headline"], row["from_side"], row["to_side"]) for row in some])
+
+    def attempt(some: list[Row]) -> list[Output] | Exception:
+        try:
+            return write(some)
+        except (ModelError, OSError, MemoryError, ImportError):
+            raise
+        except Exception as error:
+            return error
+
+    if not isinstance(together := attempt(rows), Exception):
+        return together
+    alone = [attempt([row]) for row in rows]
+    if len(rows) > 1 and all(isinstance(each, Exception) for each in alone):
+        raise together
+    return [Output(None, f"{FAILED}: {each!r:.200}") if isinstance(each, Exception) else each[0] for each in alone]
+
+
+def _stored(job: Row) -> Row:
+    return {name: value for name, value in job.items() if name != "text"}
+
+
+def _reject(row: Row) -> Row:
+    log.warning("%s, article %s: %s", row["method"], row["article_id"], row["reason"])
+    return {"origin": f"article {row['article_id']}", "position": 1, "reason": f"{row['method']}: {row['reason']}"}

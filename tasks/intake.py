@@ -15,6 +15,7 @@ from p3core.corpus.words import hash_words
 from p3core.hashing import text_digest
 from p3core.records import Article, BareEvent, Event, OutletRating, Record, Reject
 from tasks.corpus import NO_TEXT
+from tasks.forgotten import Forgotten
 from tasks.outlets import OutletLedger
 from tasks.settings import Settings
 from warehouse.batch import Batch, arrow_schema, to_arrow
@@ -60,6 +61,7 @@ class Intake:
         self._batch, self._scratch = batch, scratch
         self._outlets = OutletLedger(batch.warehouse, settings)
         self._identities = _stored_identities(batch.warehouse)
+        self._forgotten = Forgotten(batch.warehouse)
         self._events: dict[str, Row] = {}
         self._pending: dict[str, list[Row]] = {"event_articles": [], "reference_summaries": [], "rejects": []}
 
@@ -98,7 +100,7 @@ class Intake:
                 self.counts.stored += not is_known
                 self.counts.merged += is_known
             elif isinstance(record, Article):
-                chunk.append(self._article(record))
+                chunk += self._article(record)
                 characters += len(record.text or "")
             if characters >= CHUNK_CHARACTERS or number % CHUNK_ROWS == 0:
                 yield chunk
@@ -111,9 +113,13 @@ class Intake:
             self.counts.first_rejects.append(reject)
         self._pending["rejects"].append({"origin": reject.origin, "position": reject.position, "reason": reject.reason})
 
-    def _article(self, article: Article) -> tuple[Row, bool]:
+    def _article(self, article: Article) -> list[tuple[Row, bool]]:
         outlet, words = self._outlets.name_outlet(article), hash_words(article.text or "")
-        article_id, is_new = self._identities.article_id(article_aliases(article, outlet, words))
+        aliases = article_aliases(article, outlet, words)
+        if self._forgotten.has(outlet, aliases):
+            self._reject(Reject(article.origin, article.position, "was removed by `p3 forget`"))
+            return []
+        article_id, is_new = self._identities.article_id(aliases)
         self.article_ids[article_id] = not is_new
         self.counts.stored += is_new
         self.counts.merged += not is_new
@@ -142,7 +148,7 @@ class Intake:
             "headline_hash": text_digest(article.headline) if article.headline else None,
             "fingerprints": fingerprint(hash_words(article.headline or ""), words),
         }
-        return row, is_new
+        return [(row, is_new)]
 
     def _event(self, event: Event, origin: str, date: dt.date | None) -> str:
         event_id = self._identities.event_id(event, origin)

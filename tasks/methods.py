@@ -1,22 +1,74 @@
 """Summary and flip methods, set up with a warehouse's current models."""
 
-from p3core.flip import FLIPPERS
-from p3core.flip import method as flip
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from p3core import flip, summarize
+from p3core.cards import Model, untrained
+from p3core.flip.method import Flipper
+from p3core.flip.method import Tools as FlipTools
 from p3core.stance.model import load_stance
-from p3core.summarize import SUMMARIZERS
-from p3core.summarize import method as summarize
-from tasks.models import current_model, model_in_use
+from p3core.summarize.method import Summarizer
+from tasks.models import models_in_use
 from tasks.settings import Settings
 from warehouse.store import Warehouse
 
-
-def summarizers(warehouse: Warehouse, settings: Settings) -> dict[str, summarize.Summarizer]:
-    """Every method, by name. They share their models, and load them on first use."""
-    guide = model_in_use(warehouse, settings, "guide")
-    tools = summarize.Tools(load_stance(guide), guide.model_id, settings.summary_model, settings.entailment_model)
-    return {name: method(tools) for name, method in SUMMARIZERS.items()}
+OutputTable = Literal["summaries", "flips"]
 
 
-def flippers(warehouse: Warehouse, settings: Settings) -> dict[str, flip.Flipper]:
-    tools = flip.Tools(current_model(warehouse, "flipper"), settings.entailment_model)
-    return {name: method(tools) for name, method in FLIPPERS.items()}
+class Methods:
+    """They share their models, and load them on first use. Sent to a worker, they meet those that it has loaded."""
+
+    def __init__(self, warehouse: Warehouse, settings: Settings, in_use: dict[str, Model] | None = None) -> None:
+        self.warehouse, self.settings = warehouse, settings
+        self._in_use = in_use or models_in_use(warehouse, settings)  # fixed now, since a promotion may come meanwhile
+        self.summarizer, self.flipper = lru_cache(4)(self._summarizer), lru_cache(4)(self._flipper)
+        self._summary_tools = lru_cache(self._load_summary_tools)
+
+    def __reduce__(self) -> tuple[Callable[[bytes], "Methods"], tuple[bytes]]:
+        return _in_this_worker, (
+            msgspec.json.encode([self.warehouse.folder, self.settings, self._in_use], enc_hook=str),
+        )
+
+    def named(self, table: OutputTable, name: str) -> Summarizer | Flipper:
+        return self.summarizer(name) if table == "summaries" else self.flipper(name)
+
+    def _summarizer(self, name: str) -> Summarizer:
+        return summarize.summarizer(name, self._summary_tools())
+
+    def _flipper(self, name: str) -> Flipper:
+        settings = self.settings
+        tools = FlipTools(
+            self._in_use["flipper"],
+            settings.entailment_model,
+            settings.language_model,
+            self._trained,
+        )
+        return flip.flipper(name, tools)
+
+    def _load_summary_tools(self) -> summarize.Tools:
+        settings, guide = self.settings, self._in_use["guide"]
+        return summarize.Tools(
+            load_stance(guide),
+            guide.model_id,
+            settings.summary_model,
+            settings.entailment_model,
+            settings.language_model,
+            settings.summary_words,
+            settings.p3sum,
+            self._trained,
+        )
+
+    def _trained(self, role: str) -> Model:
+        return self._in_use.get(role) or untrained(role)
+
+
+@lru_cache(1)
+def _in_this_worker(described: bytes) -> Methods:
+    shape = tuple[str, Settings, dict[str, Model]]
+    folder, settings, in_use = msgspec.json.decode(described, type=shape, dec_hook=lambda _, text: Path(text))
+    return Methods(Warehouse(folder), settings, in_use)

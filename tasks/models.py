@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from p3core.cards import STARTERS, Card, Model
+from p3core.cards import STARTERS, Card, Model, untrained
+from p3core.corpus.fingerprints import is_among
+from p3core.errors import InputError
 from p3core.metrics.intervals import Figure
 from tasks.settings import Settings
 from warehouse.files import move_into_place
@@ -15,25 +17,42 @@ from warehouse.store import Row, Warehouse
 
 log = logging.getLogger(__name__)
 
-ROLES = ("stance", "guide", "judge", "flipper")
+ROLES = ("stance", "guide", "judge", "flipper")  # that have a starter
+OTHER_HALF = {"guide": "judge", "judge": "guide"}
 MIN_HELD_OUT = 30  # examples that a new model must be compared on
+
+
+def own_model(warehouse: Warehouse, role: str) -> Model | None:
+    sql = "SELECT model_id FROM models WHERE role = ? AND is_current AND NOT is_starter"
+    own = warehouse.rows(sql, role) if warehouse.exists() else []
+    return Model.at(warehouse.model_folder(own[0]["model_id"])) if own else None
 
 
 def current_model(warehouse: Warehouse, role: str) -> Model:
     """The warehouse's own model for the role, else the package's starter."""
-    sql = "SELECT model_id FROM models WHERE role = ? AND is_current AND NOT is_starter"
-    own = warehouse.rows(sql, role) if warehouse.exists() else []
-    return Model.at(warehouse.model_folder(own[0]["model_id"]) if own else STARTERS / role)
+    return own_model(warehouse, role) or (Model.at(STARTERS / role) if role in ROLES else untrained(role))
 
 
 def model_in_use(warehouse: Warehouse, settings: Settings, role: str) -> Model:
     """The classifier that the settings name for the role, else the current model."""
+    return _named(settings, role) or current_model(warehouse, role)
+
+
+def _named(settings: Settings, role: str) -> Model | None:
     named = {"guide": settings.guide, "judge": settings.judge}.get(role)
     if not named or not named.model:
-        return current_model(warehouse, role)
+        return None
     model_id = f"{named.model} as {', '.join(named.labels)}" if named.labels else named.model
     described = {"kind": "pretrained", "name": named.model, "labels": named.labels or None}
     return Model(Path(named.model), Card(model_id, role, 0, described))
+
+
+def models_in_use(warehouse: Warehouse, settings: Settings) -> dict[str, Model]:
+    """By role: all that have a starter, and those of the others that are trained."""
+    sql = "SELECT role, model_id FROM models WHERE is_current AND NOT is_starter"
+    own = {row["role"]: row["model_id"] for row in (warehouse.rows(sql) if warehouse.exists() else [])}
+    folders = {role: STARTERS / role for role in ROLES} | {role: warehouse.model_folder(own[role]) for role in own}
+    return {role: _named(settings, role) or Model.at(folder) for role, folder in folders.items()}
 
 
 @contextmanager
@@ -53,7 +72,7 @@ def mark_unfinished(card: Card, share_done: float) -> None:
 
 def register_starters(run: Run) -> None:
     """Give the starters in use their rows, so that every output's model_id is in `models`."""
-    with run.batch() as batch:
+    with run.warehouse.lock("models"), run.batch() as batch:
         in_use = (current_model(run.warehouse, role) for role in ROLES)
         starters = [model.card for model in in_use if model.is_starter]
         batch.add_changed("models", [_row(card, "comes with the package", is_starter=True) for card in starters])
@@ -72,7 +91,9 @@ def is_stored(warehouse: Warehouse, model_id: str) -> bool:
 
 def store(run: Run, folder: Path, card: Card, gain: Figure | None, measure: str) -> None:
     """Keep a trained model. It takes over only if its `gain` on held-out articles is above zero beyond doubt."""
-    if gain is None:
+    if card.role not in ROLES and not own_model(run.warehouse, card.role):
+        is_better, verdict = True, "in use: the first of its role"
+    elif gain is None:
         is_better, verdict = False, f"not in use: under {MIN_HELD_OUT} held-out examples to compare it on"
     else:
         is_better = gain.ci_low > 0
@@ -85,9 +106,45 @@ def store(run: Run, folder: Path, card: Card, gain: Figure | None, measure: str)
     card.save(folder)
     if not (target := run.warehouse.model_folder(card.model_id)).exists():  # a killed run may have left it, whole
         move_into_place(folder, target)
-    with run.batch() as batch:
+    with run.warehouse.lock("models"), run.batch() as batch:
         batch.add("models", [_row(card, verdict, is_starter=False)])
-        batch.add("current_models", [{"role": card.role, "model_id": card.model_id}] if is_better else [])
+        batch.add("current_models", [_succession(run.warehouse, card.role, card.model_id)] if is_better else [])
+
+
+def promote(run: Run, model_id: str) -> None:
+    """Put a stored model in use, whatever it scored."""
+    warehouse = run.warehouse
+    if not (found := warehouse.rows("SELECT role, is_starter, is_current FROM models WHERE model_id = ?", model_id)):
+        raise InputError(f"{warehouse.folder} has no model {model_id!r}. `p3 models` lists them")
+    if not found[0]["is_current"]:
+        _put_in_use(run, _succession(warehouse, found[0]["role"], model_id))
+
+
+def roll_back(run: Run, role: str) -> None:
+    """Go back to the model that was in use before the current one."""
+    found = run.warehouse.rows("SELECT earlier FROM stored_current_models WHERE role = ?", role)
+    if not (earlier := found and found[0]["earlier"]):
+        raise InputError(f"no {role} model was in use before the current one. `p3 models` lists the roles")
+    _put_in_use(run, {"role": role, "model_id": earlier[-1], "earlier": earlier[:-1] or None})
+
+
+def _succession(warehouse: Warehouse, role: str, model_id: str) -> Row:
+    sql = "SELECT list_append(coalesce(earlier, []), model_id) AS earlier FROM stored_current_models WHERE role = ?"
+    return {"role": role, "model_id": model_id} | next(iter(warehouse.rows(sql, role)), {})
+
+
+def _put_in_use(run: Run, row: Row) -> None:
+    warehouse, role = run.warehouse, row["role"]
+    is_starter = warehouse.rows("SELECT is_starter FROM models WHERE model_id = ?", row["model_id"])[0]["is_starter"]
+    model = Model.at(STARTERS / role if is_starter else warehouse.model_folder(row["model_id"]))
+    if role in OTHER_HALF:
+        other = current_model(warehouse, OTHER_HALF[role])
+        if is_among([model.fingerprints().tolist()], other.fingerprints())[0]:
+            raise InputError(
+                f"{model.model_id} shares training articles with {other.model_id}, so they cannot serve together"
+            )
+    with warehouse.lock("models"), run.batch() as batch:
+        batch.add("current_models", [row])
 
 
 def _row(card: Card, verdict: str, *, is_starter: bool) -> Row:

@@ -1,7 +1,11 @@
 """What users can set. Each field is a key of p3.toml; docs/running.md describes them."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
+from p3core.defaults import ENTAILMENT_MODEL, SUMMARY_MODEL, SUMMARY_WORDS
+from p3core.diffusion.settings import Sampling
+from p3core.language_model import LanguageModelSettings
 from p3core.ratings import parse_rating
 from p3core.scrape.policy import FetchPolicy
 
@@ -37,16 +41,46 @@ class ClassifierSettings:
 
 
 @dataclass(frozen=True)
+class RunnerSettings:
+    kind: Literal["threads", "ray"] = "threads"
+    address: str = "auto"  # of a Ray cluster that is running
+    gpu: bool = False  # whether training and decoding must have one
+
+    def __post_init__(self) -> None:
+        if self.address in ("", "local"):
+            raise ValueError("runner.address must name a Ray cluster that is running: p3 starts none")
+
+
+@dataclass(frozen=True)
+class NightlySettings:
+    minutes: float = 120.0  # the time budget
+    days: int = 7  # of the newest events, whose articles get summaries and flips
+
+    def __post_init__(self) -> None:
+        if self.minutes < 0 or self.days < 1:
+            raise ValueError("nightly.minutes must be 0 or more, and nightly.days 1 or more")
+
+
+@dataclass(frozen=True)
 class Settings:
     warehouse: str = "p3-warehouse"
     limit: int = 100
     group: bool = True
-    summary_model: str = "facebook/bart-large-cnn"
+    summary_methods: tuple[str, ...] = ("guided", "extractive", "plain", "lead")
+    flip_methods: tuple[str, ...] = ("reframe", "copy")
+    summary_words: int | None = None
+    summary_model: str = SUMMARY_MODEL
     flipper_base: str = "facebook/bart-base"
-    entailment_model: str = "cross-encoder/nli-MiniLM2-L6-H768"
+    entailment_model: str = ENTAILMENT_MODEL
+    faithfulness_model: str = "FacebookAI/roberta-large-mnli"
+    fluency_model: str = "distilbert/distilgpt2"
     event_encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    language_model: LanguageModelSettings = field(default_factory=LanguageModelSettings)
+    p3sum: Sampling = field(default_factory=Sampling)
     guide: ClassifierSettings = field(default_factory=ClassifierSettings)
     judge: ClassifierSettings = field(default_factory=ClassifierSettings)
+    runner: RunnerSettings = field(default_factory=RunnerSettings)
+    nightly: NightlySettings = field(default_factory=NightlySettings)
     outlets: dict[str, OutletSettings] = field(default_factory=dict)
     scrape: ScrapeSettings = field(default_factory=ScrapeSettings)
     fetch: FetchPolicy = field(default_factory=FetchPolicy)
@@ -54,5 +88,9 @@ class Settings:
     def __post_init__(self) -> None:
         if self.limit < 0:
             raise ValueError(f"limit is {self.limit}, and must be 0 or more")
+        if self.summary_words is not None and self.summary_words not in SUMMARY_WORDS:
+            raise ValueError(f"a summary has {SUMMARY_WORDS[0]} to {SUMMARY_WORDS[-1]} words, not {self.summary_words}")
+        if self.faithfulness_model == self.entailment_model:
+            raise ValueError(f"{self.entailment_model} is in the gates, so it may not be the faithfulness_model")
         if self.guide.model and self.guide.model == self.judge.model:
             raise ValueError(f"{self.guide.model} is both guide and judge, and a model may not grade what it guided")

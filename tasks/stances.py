@@ -5,8 +5,7 @@ from itertools import chain
 
 from p3core.corpus.fingerprints import Fingerprints, is_among
 from p3core.progress import progress
-from p3core.records import SIDES
-from p3core.stance.model import StanceModel, load_stance, stances
+from p3core.stance.model import StanceModel, load_stance, stance_rows
 from tasks.corpus import NO_TEXT
 from tasks.models import current_model
 from tasks.step import step
@@ -17,14 +16,6 @@ SECONDS_BETWEEN_COMMITS = 30
 _UNSCORED = f"""FROM stored_articles a
     ANTI JOIN (FROM stored_stances WHERE model_id = ?) s ON s.article_id = a.article_id AND s.input_hash = a.text_hash
     WHERE may_input AND text_hash <> '{NO_TEXT}'"""
-
-
-def stance_rows(model: StanceModel, texts: list[str]) -> list[Row]:
-    probabilities = model.probabilities(texts)
-    return [
-        {"stance": stance} | {f"p_{side}": p for side, p in zip(SIDES, row, strict=True)}
-        for stance, row in zip(stances(probabilities), probabilities.tolist(), strict=True)
-    ]
 
 
 @step
@@ -46,6 +37,8 @@ def score_stances(run: Run) -> None:
                     advance(len(chunk))
                     if time.monotonic() >= commit_at:
                         break
+            if run.is_out_of_time:
+                break
 
 
 def _score(model: StanceModel, trained_on: Fingerprints, articles: list[Row]) -> list[Row]:

@@ -9,14 +9,16 @@ from p3core.cards import Card, Model, save_fingerprints
 from p3core.corpus.fingerprints import pooled
 from p3core.entailment import Entailment
 from p3core.flip.lexicon import Lexicon
-from p3core.flip.teaching import examples_from_pair, triples, written_examples
+from p3core.flip.teaching import examples_from_pair, written_examples
 from p3core.flip.train import RECIPE, losses, train_adapter
+from p3core.flip.triple import triples
 from p3core.hashing import digest
 from p3core.metrics.intervals import mean
 from tasks import models
 from tasks.corpus import unseen, with_texts
 from tasks.settings import Settings
 from tasks.step import step
+from tasks.workers import on_gpu
 from warehouse.runs import Run
 from warehouse.store import Row, Warehouse
 
@@ -50,13 +52,13 @@ def train_flipper(run: Run, settings: Settings, minutes: float | None = None, ba
 def learn_lexicon(warehouse: Warehouse) -> Lexicon:
     sql = "SELECT article_id FROM articles WHERE split = 'train' AND may_train AND NOT is_excerpt ORDER BY 1 LIMIT ?"
     texts = (row["text"] for row in with_texts(warehouse, warehouse.rows(sql, LEXICON_ARTICLES)))
-    return Lexicon.learn(texts, (headline for triple in triples() for headline in triple.values()))
+    return Lexicon.learn(texts, (headline for triple in triples() for headline in triple.headlines.values()))
 
 
 def examples(warehouse: Warehouse, split: str, lexicon: Lexicon, entailment: Entailment) -> list[Row]:
     """Those to train on, or for another split those to compare models on."""
     is_held_out = split != "train"
-    written = written_examples(held_out=is_held_out)[: MAX_HELD_OUT if is_held_out else None]
+    written = written_examples(lexicon, held_out=is_held_out)[: MAX_HELD_OUT if is_held_out else None]
     real = _pair_examples(warehouse, split, lexicon, entailment, MAX_HELD_OUT if is_held_out else RECIPE.max_examples)
     return [*({"example": example, "fingerprints": []} for example in written), *real]
 
@@ -89,7 +91,7 @@ def flipper_card(base: str, rows: list[Row]) -> Card:
 def fit_flipper(
     card: Card, rows: list[Row], lexicon: Lexicon, folder: Path, state: Path, minutes: float | None
 ) -> Model:
-    done = train_adapter(card.settings["base"], [row["example"] for row in rows], folder, state, minutes)
+    done = on_gpu(train_adapter, card.settings["base"], [row["example"] for row in rows], folder, state, minutes)
     models.mark_unfinished(card, done)
     lexicon.save(folder)
     save_fingerprints(folder, pooled([row["fingerprints"] for row in rows]))

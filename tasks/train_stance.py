@@ -24,13 +24,13 @@ from p3core.stance.trials import true_sides
 from tasks import models
 from tasks.corpus import ARTICLES, NO_TEXT, held_out, unseen, with_texts
 from tasks.step import step
+from tasks.workers import on_gpu
 from warehouse.runs import Run
 from warehouse.store import Row, Warehouse
 
 log = logging.getLogger(__name__)
 
 RECIPES = {"stance": MIXTURE, "guide": LINEAR, "judge": NETWORK}
-OTHER_HALF = {"guide": "judge", "judge": "guide"}
 MIN_PER_SIDE = 10
 MAX_ARTICLES = 40_000  # which bounds the memory that training takes
 MIN_NEW_SHARE = 0.25  # of the articles, that a starter must not have seen for `run` to train its rival
@@ -55,8 +55,8 @@ def train_stance(
             is_known = len(unseen(rows, incumbent)) < MIN_NEW_SHARE * len(rows)
             if only_missing and (is_known or not models.is_missing(warehouse, role, len(rows))):
                 continue
-            if role in OTHER_HALF:
-                rows = unseen(rows, models.current_model(warehouse, OTHER_HALF[role]))
+            if role in models.OTHER_HALF:
+                rows = unseen(rows, models.current_model(warehouse, models.OTHER_HALF[role]))
             card = stance_card(role, rows, base)
             if not is_enough(rows):
                 log.info("%s stays in use: training takes %d articles a side", incumbent.model_id, MIN_PER_SIDE)
@@ -113,7 +113,7 @@ def fit_stance(
     model, examples = Model(folder, card), as_examples(with_texts(warehouse, rows))
     held = as_examples([row for row in held_out(warehouse, "validation", model)[0] if row["may_train"]])
     if base := card.settings.get("base"):
-        models.mark_unfinished(card, finetune.finetune(base, examples, held, folder, state, minutes))
+        models.mark_unfinished(card, on_gpu(finetune.finetune, base, examples, held, folder, state, minutes))
     else:
         with progress(f"Training {card.model_id}", STAGES) as advance:
             train_bag(examples, held, advance, RECIPES[card.role]).save(folder)

@@ -76,10 +76,10 @@ def ingest(warehouse, rows, name="news.jsonl", settings=None):
 
 
 def contents(warehouse, without=()):
-    """Every row outside the ledger of runs."""
+    """Every row outside the ledgers of runs and timings."""
     from warehouse.views import VIEWS
 
     return {
         name: sorted(repr([v for k, v in each.items() if k not in without]) for each in warehouse.rows(f"FROM {name}"))
-        for name in VIEWS.keys() - {"runs"}
+        for name in VIEWS.keys() - {"runs", "timings", "summary_lineage"}
     }

@@ -11,6 +11,7 @@ from warehouse.store import Row, Warehouse
 
 _ARROW_TYPES = {
     "VARCHAR": pa.string(),
+    "VARCHAR[]": pa.list_(pa.string()),
     "BOOLEAN": pa.bool_(),
     "BIGINT": pa.int64(),
     "UBIGINT": pa.uint64(),

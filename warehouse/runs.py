@@ -1,16 +1,17 @@
 """The run ledger. A run holds a lock while it lives, so one that was killed is told from one still going."""
 
 import datetime as dt
+import fcntl
+import math
 import secrets
 import shutil
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from filelock import Timeout
-
-from warehouse.store import Warehouse
+from warehouse.store import Row, Warehouse
 
 if TYPE_CHECKING:
     from warehouse.batch import Batch
@@ -23,10 +24,16 @@ class Run:
         self.warehouse = warehouse
         self.run_id = f"{now():%Y%m%dT%H%M%S}-{secrets.token_hex(3)}"
         self.lost_sources: list[str] = []  # any entry makes the run end degraded
+        self.deadline = math.inf  # by time.monotonic(). After it, long steps leave the rest to the next run
+        self.killed: list[Row] = []  # the earlier runs that this one found dead
 
-    def scratch(self) -> Path:
+    @property
+    def is_out_of_time(self) -> bool:
+        return time.monotonic() >= self.deadline
+
+    def scratch(self, prefix: str = "") -> Path:
         """A new folder on the warehouse's disk. It goes when the run ends, or after it is killed."""
-        folder = self.warehouse.folder / "running" / self.run_id / f"{self.run_id}-{secrets.token_hex(4)}"
+        folder = self.warehouse.folder / "running" / self.run_id / f"{prefix}{self.run_id}-{secrets.token_hex(4)}"
         folder.mkdir(parents=True)
         return folder
 
@@ -45,15 +52,24 @@ class Run:
 
 
 @contextmanager
-def recorded_run(warehouse: Warehouse, flow: str) -> Iterator[Run]:
-    """A run that the ledger shows as running, and then as it ended."""
+def recorded_run(
+    warehouse: Warehouse, flow: str, flow_run_id: str | None = None, *, alone: bool = False
+) -> Iterator[Run]:
+    """A run that the ledger shows as running, and then as it ended. One that is `alone` waits for the others to end."""
     warehouse.create()
     run = Run(warehouse)
-    row = {"flow": flow, "status": "running", "started_at": now()}
-    with warehouse.lock(f"run-{run.run_id}"):
+    row = {"flow": flow, "status": "running", "started_at": now(), "flow_run_id": flow_run_id}
+    with ExitStack() as locks:
+        with ExitStack() as door:
+            (locks if alone else door).enter_context(warehouse.lock("start"))
+            for other in list((warehouse.folder / "locks").glob("run-*")) if alone else ():
+                with warehouse.lock(other.name):
+                    other.unlink(missing_ok=True)
+            locks.enter_context(warehouse.lock(f"run-{run.run_id}"))
         try:
+            _clear_leftovers(warehouse)
             with run.batch() as batch:
-                _clear_killed_runs(batch)
+                run.killed = _mark_killed_runs(batch)
                 batch.add("runs", [row])
             yield run
             row |= {"status": "completed"}
@@ -70,23 +86,44 @@ def recorded_run(warehouse: Warehouse, flow: str) -> Iterator[Run]:
             (warehouse.folder / "locks" / f"run-{run.run_id}").unlink(missing_ok=True)
 
 
-def is_alive(warehouse: Warehouse, run_id: str) -> bool:
+@contextmanager
+def failure_recorded(run: Run) -> Iterator[None]:
+    """For a step after the ledger's last word, which then has to be taken back."""
     try:
-        with warehouse.lock(f"run-{run_id}").acquire(blocking=False):
-            return False
-    except Timeout:
-        return True
+        yield
+    except Exception as error:
+        (row,) = run.warehouse.rows("SELECT * EXCLUDE (run_id) FROM runs WHERE run_id = ?", run.run_id)
+        with run.batch() as batch:
+            batch.add("runs", [row | {"status": "failed", "error": str(error)}])
+        raise
 
 
-def _clear_killed_runs(batch: "Batch") -> None:
+def is_alive(warehouse: Warehouse, run_id: str) -> bool:
+    """It needs no right to write."""
+    try:
+        with (warehouse.folder / "locks" / f"run-{run_id}").open("rb") as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except (FileNotFoundError, BlockingIOError) as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
+def _clear_leftovers(warehouse: Warehouse) -> None:
+    for folder in (warehouse.folder / "running").glob("*"):
+        if not is_alive(warehouse, folder.name):
+            _empty_scratch(warehouse, folder.name)
+            (warehouse.folder / "locks" / f"run-{folder.name}").unlink(missing_ok=True)
+
+
+def _mark_killed_runs(batch: "Batch") -> list[Row]:
     warehouse = batch.warehouse
-    running = "SELECT run_id, flow, started_at FROM runs WHERE status = 'running'"
+    running = "SELECT run_id, flow, started_at, flow_run_id FROM runs WHERE status = 'running'"
     dead = {row["run_id"] for row in warehouse.rows(running) if not is_alive(warehouse, row["run_id"])}
-    for row in warehouse.rows(running) if dead else []:  # read again: a run may have just ended by itself
-        if (run_id := row.pop("run_id")) in dead:
-            batch.add("runs", [row | {"status": "killed"}], run_id=run_id)
-            _empty_scratch(warehouse, run_id)
-            (warehouse.folder / "locks" / f"run-{run_id}").unlink(missing_ok=True)
+    # Read again: a run may have just ended by itself.
+    killed = [row for row in warehouse.rows(running) if row["run_id"] in dead] if dead else []
+    for row in killed:
+        batch.add("runs", [{n: row[n] for n in row.keys() - {"run_id"}} | {"status": "killed"}], run_id=row["run_id"])
+    return killed
 
 
 def _empty_scratch(warehouse: Warehouse, run_id: str) -> None:

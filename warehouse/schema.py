@@ -36,9 +36,10 @@ _MODEL = Column("model_id", "The weights used: a row of models, or a checkpoint'
 _SETTINGS = Column("settings", "The settings used, as JSON")
 _INPUT = Column("input_hash", "A hash of the text that the model was given")
 _REASON = Column("reason", "Why the output is null or a fallback")
+_DATASET = Column("dataset", "Where the articles measured are from: a split, or a dump")
 _METRIC = Column("metric", "What was measured")
-_SCORER = Column("scorer", "Who measured it: judge, self-graded, gates, or the source of the reference")
-_SCORER_MODEL = Column("scorer_model_id", "The stance model behind the scorer")
+_SCORER = Column("scorer", "Who measured it: judge, self-graded, checker, gates, the source of the reference, ...")
+_SCORER_MODEL = Column("scorer_model_id", "The model behind the scorer")
 _SIGNALS = (
     Column("may_train", "False where the site signals ai-train=no: no model trains on the text", "BOOLEAN"),
     Column("may_input", "False where the site signals ai-input=no: no model reads the text", "BOOLEAN"),
@@ -136,6 +137,43 @@ TABLES = dict(
             _INPUT,
         ),
         _table(
+            "summary_sentences",
+            "output_id position",
+            _OUTPUT,
+            Column("position", "The sentence's place in its summary, from 1", "BIGINT"),
+            Column("sentence", "The sentence"),
+            Column("sources", "The article's sentences that support it best", "VARCHAR[]"),
+            Column("support", "The entailment model's probability that it follows from them. 1 for a copy", "DOUBLE"),
+            Column("fault", "What the first gate that it fails finds wrong; null where it passes all"),
+        ),
+        _table(
+            "timings",
+            "output_id",
+            _OUTPUT,
+            Column("seconds", "Its share of the time that its batch took, loading a model included", "DOUBLE"),
+        ),
+        _table(
+            "cases",
+            "dataset sample_id method kind rank",
+            _DATASET,
+            Column("sample_id", "The sample, as in evaluations"),
+            _METHOD,
+            Column("kind", "best or worst"),
+            Column("rank", "1 for the very best or worst", "BIGINT"),
+            _OUTPUT,
+            _ARTICLE,
+            Column("headline", "The article's headline"),
+            Column("opening", "The article's first words"),
+            Column("article_stance", "What the judge reads in the article"),
+            Column("summary", "The method's summary"),
+            Column("summary_stance", "What the judge reads in it"),
+            Column("plain_summary", "The summary by the method plain, where there is one"),
+            Column("plain_stance", "What the judge reads in that"),
+            Column(
+                "margin", "The judge's probability of the article's stance in the summary, less in plain's", "DOUBLE"
+            ),
+        ),
+        _table(
             "flips",
             "output_id",
             _OUTPUT,
@@ -163,11 +201,11 @@ TABLES = dict(
         _table(
             "evaluations",
             "task dataset sample_id method model_id settings side metric scorer scorer_model_id",
-            Column("task", "summarize, flip, stance, or the name of an analysis"),
+            Column("task", "summarize, flip, review, stance, or the name of an analysis"),
             _METHOD,
             _MODEL,
             _SETTINGS,
-            Column("dataset", "Where the articles measured are from"),
+            _DATASET,
             Column("sample_id", "A hash of which articles were measured: figures that share it can be compared"),
             Column("side", "The articles' side, or 'all'"),
             _METRIC,
@@ -197,6 +235,26 @@ TABLES = dict(
             Column("n_outlets", "The outlets that use it", "BIGINT"),
             Column("top_outlet_share", "The share of its uses that one outlet has. Near 1 it is house style", "DOUBLE"),
             _SAMPLE,
+        ),
+        _table(
+            "review_items",
+            "dataset article_id method",
+            _DATASET,
+            _ARTICLE,
+            Column("method", "The flip method, or 'pair' for the other side's real headline"),
+            _OUTPUT,
+            Column("from_side", "The first headline's side"),
+            Column("headline", "The outlet's own headline, which the sheet shows first"),
+            Column("shown", "The second headline, machine-written unless the method is 'pair'; null where declined"),
+            Column("sample_id", "A hash of the export. Only the latest of a data set is counted"),
+        ),
+        _table(
+            "forgotten",
+            "name",
+            Column("name", "An outlet, or 'alias' and a hash of a URL or a text, that is not to be collected again"),
+            Column(
+                "reason", "The outlet, or a hash of the URL, that was asked to be forgotten; null once that is undone"
+            ),
         ),
         _table(
             "reviews",
@@ -245,12 +303,13 @@ TABLES = dict(
             Column("started_at", "When it started, in UTC", "TIMESTAMP"),
             Column("ended_at", "When it ended, in UTC", "TIMESTAMP"),
             Column("error", "Why it did not complete"),
+            Column("flow_run_id", "Prefect's id for the run"),
         ),
         _table(
             "models",
             "model_id",
             Column("model_id", "The model's role and a hash of its data and settings"),
-            Column("role", "stance, guide, judge or flipper"),
+            Column("role", "stance, guide, judge, flipper, p3sum, or a flip baseline"),
             Column("is_starter", "Whether it came with the package", "BOOLEAN"),
             Column("n_train", "The examples that it was trained on", "BIGINT"),
             _SETTINGS,
@@ -260,8 +319,9 @@ TABLES = dict(
         _table(
             "current_models",
             "role",
-            Column("role", "stance, guide, judge or flipper"),
+            Column("role", "stance, guide, judge, flipper, p3sum, or a flip baseline"),
             Column("model_id", "The model in use"),
+            Column("earlier", "Those that were in use before it, oldest first", "VARCHAR[]"),
         ),
     ]
 )

@@ -1,58 +1,101 @@
 """The DuckDB file that analysts open while runs go on."""
 
+import json
 import secrets
 import shutil
 from pathlib import Path
 
+from duckdb import DuckDBPyConnection
+
+from warehouse.dictionary import column_doc
 from warehouse.files import move_into_place
 from warehouse.schema import TABLES
 from warehouse.store import Warehouse, literal
-from warehouse.views import DERIVED_COLUMNS, VIEWS
+from warehouse.views import VIEWS
 
 # Older DuckDB clients cannot open the default format, and a default row group of long texts takes a gigabyte to write.
 _OPTIONS = "STORAGE_VERSION 'v1.2.0', ROW_GROUP_SIZE 8192"
+MAX_UPDATES = 60  # after so many, it is written anew, since replaced rows leave gaps
+# An article's row changes only with its run_id, or with what the view joins to it.
+_SAME_ARTICLE = " AND ".join(
+    f"old.{c} IS NOT DISTINCT FROM new.{c}" for c in ("article_id", "run_id", "rating", "split")
+)
 
 
-def column_doc(view: str, column: str) -> str:
-    table = TABLES.get(view.removeprefix("all_"))
-    stored = {each.name: each.doc for each in table.columns} if table else {}
-    return stored.get(column) or DERIVED_COLUMNS[column]
-
-
-def publish(warehouse: Warehouse) -> Path:
-    """Copy every view into a new file, and point the link `p3.duckdb` at it.
+def publish(warehouse: Warehouse, *, afresh: bool = False) -> Path:
+    """Write a new file with every view, and point the link `p3.duckdb` at it.
 
     Each snapshot has a name of its own because DuckDB finds a write-ahead log by file name: replacing one file in
-    place would have a log that an analyst left behind replayed onto the new one.
+    place would have a log that an analyst left behind replayed onto the new one. The articles' texts are most of it, so
+    they are carried over from a copy of the last one. With `afresh` they are not, and no earlier snapshot is kept.
     """
     snapshots, link = warehouse.folder / "snapshots", warehouse.folder / "p3.duckdb"
+    partial, name = snapshots / "partial", f"p3-{secrets.token_hex(6)}.duckdb"
     with warehouse.lock("snapshot"):
-        partial = snapshots / "partial"
         shutil.rmtree(partial, ignore_errors=True)
         partial.mkdir(parents=True)
-        name = f"p3-{secrets.token_hex(6)}.duckdb"
-        _write(warehouse, partial / name)
-        move_into_place(partial / name, snapshots / name)
-        keep = {name, link.resolve().name}  # a reader may have just followed the link to the one before
-        (partial / "link").symlink_to(Path("snapshots") / name)
-        (partial / "link").replace(link)
-        shutil.rmtree(partial)
+        try:
+            updates = 0 if afresh else _copy_if_untouched(link.resolve(), partial / name)
+            _write(warehouse, partial / name, is_update=bool(updates))
+            (snapshots / f"{name}.json").write_text(json.dumps([_stamp(partial / name), updates]))
+            move_into_place(partial / name, snapshots / name)
+            keep = (name,) if afresh else (name, link.resolve().name)  # a reader may have just followed the link
+            (partial / "link").symlink_to(Path("snapshots") / name)
+            (partial / "link").replace(link)
+        finally:
+            shutil.rmtree(partial)
         for old in snapshots.glob("p3-*.duckdb*"):
-            if old.is_file() and old.name.removesuffix(".wal") not in keep:
+            if old.is_file() and not old.name.startswith(keep):
                 old.unlink()
     return link
 
 
-def _write(warehouse: Warehouse, file: Path) -> None:
+def _stamp(file: Path) -> str:
+    """It changes when an analyst writes to the file, or p3 to the views."""
+    return (
+        f"{file.stat().st_size} {file.stat().st_mtime_ns} {[*VIEWS]} {VIEWS['articles']} {TABLES['articles'].columns}"
+    )
+
+
+def _copy_if_untouched(last: Path, file: Path) -> int:
+    """Returns the number of this update, or 0 where the last snapshot cannot be built on."""
+    try:
+        stamp, updates = json.loads(last.with_name(f"{last.name}.json").read_bytes())
+        if updates < MAX_UPDATES and stamp == _stamp(last) and shutil.copyfile(last, file) and stamp == _stamp(last):
+            return updates + 1
+    except (FileNotFoundError, ValueError):
+        pass
+    file.unlink(missing_ok=True)
+    return 0
+
+
+def _write(warehouse: Warehouse, file: Path, is_update: bool) -> None:
     with warehouse.connect() as connection:
         connection.execute("SET preserve_insertion_order = false")
         connection.execute(f"ATTACH {literal(file)} AS snapshot ({_OPTIONS})")
-        connection.execute("BEGIN")
+        if is_update:
+            connection.execute("CREATE TEMP TABLE going AS SELECT run_id FROM snapshot.runs WHERE status = 'running'")
         for name, view in VIEWS.items():
-            connection.execute(f"CREATE TABLE snapshot.{name} AS FROM {name}")
-            connection.execute(f"COMMENT ON TABLE snapshot.{name} IS {literal(view.doc)}")
+            kind = "TABLE" if view.is_stored else "VIEW"
+            if name == "articles" and is_update:
+                _update_articles(connection)
+            elif view.is_stored:
+                connection.execute(f"DROP TABLE IF EXISTS snapshot.{name}; CREATE TABLE snapshot.{name} AS FROM {name}")
+            else:
+                connection.execute(f"USE snapshot; CREATE OR REPLACE VIEW {name} AS {view.sql}; USE memory")
+            comments = [f"COMMENT ON {kind} snapshot.{name} IS {literal(view.doc)}"]
             for column, *_ in connection.execute(f"DESCRIBE snapshot.{name}").fetchall():
-                doc = literal(column_doc(name, column))
-                connection.execute(f'COMMENT ON COLUMN snapshot.{name}."{column}" IS {doc}')
-        connection.execute("COMMIT")
-        connection.execute("DETACH snapshot")
+                comments.append(f'COMMENT ON COLUMN snapshot.{name}."{column}" IS {literal(column_doc(name, column))}')
+            connection.execute("; ".join(["BEGIN", *comments, "COMMIT"]))
+        connection.execute("CHECKPOINT snapshot; DETACH snapshot")
+
+
+def _update_articles(connection: DuckDBPyConnection) -> None:
+    """A run that was `going` at the last snapshot may have written an article again since."""
+    connection.execute(
+        f"""CREATE TEMP TABLE versions AS SELECT article_id, run_id, rating, split FROM articles;
+            DELETE FROM snapshot.articles old WHERE NOT EXISTS (FROM versions new WHERE {_SAME_ARTICLE})
+                OR run_id IN (SELECT run_id FROM going);
+            CREATE TEMP TABLE wanted AS SELECT article_id FROM versions ANTI JOIN snapshot.articles USING (article_id);
+            INSERT INTO snapshot.articles FROM articles SEMI JOIN wanted USING (article_id)"""
+    )

@@ -1,30 +1,33 @@
 """The warehouse folder, its manifest, and queries over the batches that the manifest lists."""
 
+import errno
 import glob
-import json
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import duckdb
 
+from warehouse.checksums import refuse_damaged, write_checksums
 from warehouse.errors import WarehouseError
-from warehouse.files import move_into_place
-from warehouse.schema import FORMAT_VERSION, TABLES, Table
+from warehouse.files import move_into_place, sync
+from warehouse.manifest import FILE, Batches, Manifest, claimed_batches, read_manifest, write_manifest
+from warehouse.schema import TABLES, Table
 from warehouse.views import VIEWS
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 Row = dict[str, Any]
-Batches = dict[str, dict[str, int]]  # batch id -> table -> rows, oldest first
 
 IN_LIST = "IN (SELECT unnest(?::VARCHAR[]))"  # for a parameter that is a list of strings, however long
 MEMORY_LIMIT = "800MB"  # DuckDB spills to disk beyond it
+MERGED = "merged-"  # starts the id of a batch in which no key is twice
 _ASKS_FOR_CATALOG = re.compile(r"\b(show|information_schema|duckdb_\w+|pg_\w+|sqlite_\w+|pragma\w*)\b", re.IGNORECASE)
+_FAULTS_OF_A_QUERY = (duckdb.ParserException, duckdb.CatalogException, duckdb.ConversionException)
 
 
 def literal(text: object) -> str:
@@ -38,12 +41,31 @@ def read_parquet(files: list[Path]) -> str:
     return f"read_parquet([{paths}], hive_partitioning = false)"
 
 
+def current_rows(table: Table, files: list[Path]) -> str:
+    """The SQL for the last row of each key in these files. Only keys are compared, so texts stream past."""
+    if not files:
+        nulls = ", ".join(f"NULL::{column.type} AS {column.name}" for column in table.columns)
+        return f"SELECT {nulls}, NULL::BIGINT AS commit_order WHERE false"
+    key, order = ", ".join(table.key), "((file_index::BIGINT << 32) + file_row_number)"
+    if not files[0].parent.name.startswith(MERGED):
+        source = read_parquet(files)
+        replaced = f"SELECT {order} AS _at FROM {source} QUALIFY _at < max(_at) OVER (PARTITION BY {key})"
+        return f"SELECT *, {order} AS commit_order FROM {source} WHERE {order} NOT IN ({replaced})"
+    # Most rows are in the first file, and need only be compared with the few after it.
+    first = f"SELECT *, file_row_number - {len(files) << 32} AS commit_order FROM {read_parquet(files[:1])} old"
+    if len(files) == 1:
+        return first
+    same = " AND ".join(f"old.{name} IS NOT DISTINCT FROM new.{name}" for name in table.key)
+    later = f"(SELECT {key} FROM {read_parquet(files[1:])}) new"
+    return f"{first} ANTI JOIN {later} ON {same} UNION ALL BY NAME {current_rows(table, files[1:])}"
+
+
 class Warehouse:
     """A folder that need not exist yet: until the first run it reads as empty."""
 
     def __init__(self, folder: Path | str) -> None:
         self.folder = Path(folder).expanduser().absolute()
-        self.manifest = self.folder / "manifest.json"
+        self.manifest = self.folder / FILE
 
     def exists(self) -> bool:
         return self.manifest.exists()
@@ -54,7 +76,7 @@ class Warehouse:
         if self.folder.is_file() or (found and not self.exists()):
             raise WarehouseError(f"{self.folder} is not empty and has no manifest.json, so it is not a p3 warehouse")
         with self.lock("commit"):
-            self._write_manifest(self.batches())
+            write_manifest(self.folder, read_manifest(self.folder))
 
     def lock(self, name: str) -> "BaseFileLock":
         """A lock among processes, which the system frees when its holder dies."""
@@ -63,24 +85,28 @@ class Warehouse:
         return FileLock(self.folder / "locks" / name)
 
     def batches(self) -> Batches:
-        if not self.exists():
-            return {}
-        try:
-            manifest = json.loads(self.manifest.read_bytes())
-            if manifest["format"] != FORMAT_VERSION:
-                raise WarehouseError(
-                    f"{self.folder} has format version {manifest['format']}, and this p3 reads version "
-                    f"{FORMAT_VERSION}. Upgrade p3 to open it."
-                )
-            return {batch["id"]: batch["tables"] for batch in manifest["batches"]}
-        except (ValueError, KeyError, TypeError) as error:
-            raise WarehouseError(f"{self.manifest} is not a p3 manifest ({error!r})") from error
+        return read_manifest(self.folder).batches
 
-    def commit(self, staged: Path, tables: dict[str, int]) -> None:
-        """Make the batch in the folder `staged` live, in all its tables at once."""
+    def commit(self, staged: Path, tables: dict[str, int], replaced: Sequence[str] = ()) -> None:
+        """Make the batch in the folder `staged` live, in all its tables at once: last, or in the place of others."""
+        write_checksums(staged)
+        sync(staged)  # the slow part, before others have to wait
         with self.lock("commit"):
-            move_into_place(staged, self.folder / "batches" / staged.name)
-            self._write_manifest({**self.batches(), staged.name: tables})
+            move_into_place(staged, self.batch_folder(staged.name))
+            batches, generation = read_manifest(self.folder)
+            listed = {staged.name if batch in replaced else batch: own for batch, own in batches.items()}
+            write_manifest(self.folder, Manifest(listed | {staged.name: tables}, generation + bool(replaced)))
+
+    def withdraw(self, unwanted: Sequence[str]) -> None:
+        with self.lock("commit"):
+            batches, generation = read_manifest(self.folder)
+            write_manifest(self.folder, Manifest({b: batches[b] for b in batches if b not in unwanted}, generation + 1))
+
+    def batch_folder(self, batch: str) -> Path:
+        return self.folder / "batches" / batch
+
+    def files(self, table: str, batches: Batches) -> list[Path]:
+        return [self.batch_folder(batch) / f"{table}.parquet" for batch, tables in batches.items() if table in tables]
 
     def model_folder(self, model_id: str) -> Path:
         return self.folder / "models" / model_id
@@ -88,21 +114,25 @@ class Warehouse:
     @contextmanager
     def connect(self, sql: str | None = None) -> Iterator[duckdb.DuckDBPyConnection]:
         """A connection that sees the batches live now. Given `sql`, only what that names is set up."""
-        batches = self.batches()
-        definitions = {f"stored_{name}": self._current_rows(table, batches) for name, table in TABLES.items()}
-        definitions |= {name: view.sql for name, view in VIEWS.items()}
-        needed = set(definitions) if sql is None or _ASKS_FOR_CATALOG.search(sql) else _words(sql)
-        for name, view in reversed(VIEWS.items()):
-            if name in needed:
-                needed |= _words(view.sql)
-        with tempfile.TemporaryDirectory(prefix="p3-") as spill:
+        needed = {f"stored_{name}" for name in TABLES} | VIEWS.keys()
+        needed = needed if sql is None or _ASKS_FOR_CATALOG.search(sql) else names_read(sql)
+        with claimed_batches(self.folder) as batches, tempfile.TemporaryDirectory(prefix="p3-") as spill:
+            files = {name: self.files(name, batches) for name in TABLES if f"stored_{name}" in needed}
+            definitions = {f"stored_{name}": current_rows(TABLES[name], own) for name, own in files.items()}
+            definitions |= {name: view.sql for name, view in VIEWS.items() if name in needed}
             config = {"autoinstall_known_extensions": "false", "memory_limit": MEMORY_LIMIT, "temp_directory": spill}
             with duckdb.connect(config=dict(config)) as connection:
-                connection.execute("SET enable_progress_bar = false")
-                for name, definition in definitions.items():
-                    if name in needed:
+                try:
+                    connection.execute("SET enable_progress_bar = false; SET parquet_metadata_cache = true")
+                    for name, definition in definitions.items():
                         connection.execute(f"CREATE VIEW {name} AS {definition}")
-                yield connection
+                    yield connection
+                except (duckdb.Error, OSError) as error:
+                    if "No space left" in str(error):
+                        raise OSError(errno.ENOSPC, str(error)) from error
+                    if not isinstance(error, _FAULTS_OF_A_QUERY):
+                        refuse_damaged(file for own in files.values() for file in own)
+                    raise
 
     def rows(self, sql: str, *parameters: object) -> list[Row]:
         return [row for chunk in self.chunks(sql, *parameters) for row in chunk]
@@ -118,30 +148,22 @@ class Warehouse:
     @contextmanager
     def scratch_copy(self) -> Iterator["Warehouse"]:
         """A throwaway warehouse that starts with this one's rows. What is committed to it never reaches this one."""
-        with tempfile.TemporaryDirectory(prefix="p3-") as folder:
-            copy, batches = Warehouse(folder), self.batches()
+        with claimed_batches(self.folder) as batches, tempfile.TemporaryDirectory(prefix="p3-") as folder:
+            copy = Warehouse(folder)
             (copy.folder / "batches").mkdir()
             for batch in batches:
-                (copy.folder / "batches" / batch).symlink_to(self.folder / "batches" / batch)
-            copy._write_manifest(batches)
+                copy.batch_folder(batch).symlink_to(self.batch_folder(batch))
+            write_manifest(copy.folder, Manifest(batches))
             yield copy
 
-    def _current_rows(self, table: Table, batches: Batches) -> str:
-        files = [self.folder / "batches" / b / f"{table.name}.parquet" for b in batches if table.name in batches[b]]
-        if not files:
-            nulls = ", ".join(f"NULL::{column.type} AS {column.name}" for column in table.columns)
-            return f"SELECT {nulls}, NULL::BIGINT AS commit_order WHERE false"
-        source, order = read_parquet(files), "((file_index::BIGINT << 32) + file_row_number)"
-        # Only keys are compared, so texts stream past without being held in memory.
-        replaced = f"""SELECT {order} AS n FROM {source}
-                       QUALIFY n < max(n) OVER (PARTITION BY {", ".join(table.key)})"""
-        return f"SELECT *, {order} AS commit_order FROM {source} WHERE {order} NOT IN ({replaced})"
 
-    def _write_manifest(self, batches: Batches) -> None:
-        new = self.manifest.with_suffix(".new")
-        listed = [{"id": batch, "tables": tables} for batch, tables in batches.items()]
-        new.write_text(json.dumps({"format": FORMAT_VERSION, "batches": listed}))
-        move_into_place(new, self.manifest)
+def names_read(sql: str) -> set[str]:
+    """The words of a query and of the views that it reads, among them every table and view that it needs."""
+    names = _words(sql)
+    for name, view in reversed(VIEWS.items()):
+        if name in names:
+            names |= _words(view.sql)
+    return names
 
 
 def _words(sql: str) -> set[str]:

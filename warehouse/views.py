@@ -2,10 +2,13 @@
 
 from typing import NamedTuple
 
+BY_METHOD = ("summarize", "flip")  # the tasks whose methods can be evaluated one at a time
+
 
 class View(NamedTuple):
     doc: str
     sql: str
+    is_stored: bool = True  # as a table of the snapshot. One that only joins other views stays a view there
 
 
 def _stored(table: str, doc: str) -> View:
@@ -20,10 +23,13 @@ def _words(headline: str) -> str:
     return rf"list_distinct(regexp_extract_all(lower({headline}), '[\pL\pN]{{3,}}'))"
 
 
-def _current_outputs(table: str, input_hash: str, key: str, doc: str, condition: str = "true") -> View:
+_MARKED = ", true AS is_machine_written"
+
+
+def _current_outputs(table: str, input_hash: str, key: str, doc: str, condition: str = "true", more: str = "") -> View:
     return View(
         doc,
-        f"""SELECT o.* EXCLUDE (commit_order, input_hash) FROM stored_{table} o
+        f"""SELECT o.* EXCLUDE (commit_order, input_hash){more} FROM stored_{table} o
             JOIN stored_articles a ON a.article_id = o.article_id AND a.{input_hash} = o.input_hash WHERE {condition}
             QUALIFY row_number() OVER (PARTITION BY {key} ORDER BY o.commit_order DESC) = 1""",
     )
@@ -123,14 +129,43 @@ VIEWS = {
         "o.article_id, method, to_side",
         "One row per article, method and side: its current machine-written flip",
         "(o.article_id, from_side) IN (SELECT (article_id, side) FROM articles)",
+        _MARKED,
     ),
     "scores": _stored("scores", "One row per output, metric and scorer"),
+    "summary_sentences": View(
+        "One row per sentence of a current summary, with the article's sentences that support it",
+        """SELECT output_id, article_id, method, t.* EXCLUDE (output_id, commit_order)
+           FROM stored_summary_sentences t JOIN summaries USING (output_id)""",
+    ),
+    "summary_trust": View(
+        "One row per current summary: how far to trust it, and why",
+        """WITH traced AS (
+               SELECT output_id, count(*) AS n_sentences, count(*) FILTER (support = 1) AS n_copied,
+                      min(support) AS least_support, arg_min(fault, position) AS fault
+               FROM stored_summary_sentences GROUP BY output_id),
+           judged AS (SELECT output_id, value = 1 AS keeps_stance FROM scores WHERE metric = 'suc' AND scorer = 'judge')
+           SELECT output_id, article_id, method, summary,
+                  CASE WHEN fault IS NOT NULL THEN 'low'
+                       WHEN keeps_stance AND least_support >= 0.8 AND NOT is_excerpt THEN 'high'
+                       ELSE 'medium' END AS trust,
+                  keeps_stance, least_support, n_sentences, n_copied, fault, is_fallback, is_excerpt AS is_of_excerpt,
+                      s.run_id
+           FROM summaries s JOIN traced USING (output_id) LEFT JOIN judged USING (output_id)
+           JOIN articles USING (article_id)""",
+    ),
+    "timings": _stored("timings", "One row per output: how long it took"),
     "analyses": _stored("analyses", "One row per analysis of the corpus: what it last read"),
     "evaluations": View(
-        "One row per figure of the latest evaluation of each task and data set",
-        """SELECT * EXCLUDE (commit_order) FROM stored_evaluations e
+        "One row per figure of the latest evaluation of each task and data set, and of each summary or flip method",
+        f"""SELECT * EXCLUDE (commit_order) FROM stored_evaluations e
            ANTI JOIN analyses a ON a.analysis = e.task AND a.sample_id <> e.sample_id
-           QUALIFY run_id = arg_max(run_id, commit_order) OVER (PARTITION BY task, dataset)""",
+           QUALIFY run_id = arg_max(run_id, commit_order)
+                            OVER (PARTITION BY task, dataset, if(task IN {BY_METHOD}, method, ''))""",
+    ),
+    "cases": View(
+        "One row per best or worst summary of each method's latest evaluation, beside plain's",
+        """SELECT * EXCLUDE (commit_order) FROM stored_cases
+           SEMI JOIN (FROM evaluations WHERE task = 'summarize') USING (dataset, sample_id, method)""",
     ),
     "outlet_counts": View(
         "One row per rating and outlet: how many articles it has",
@@ -172,6 +207,7 @@ VIEWS = {
         "One row per outlet and month, excerpts apart: the lean of the articles that are new to the stance model",
         _DRIFT,
     ),
+    "review_items": _stored("review_items", "One row per headline and method of a review: the key to its sheets"),
     "reviews": _stored("reviews", "One row per reviewer's answer"),
     "fetches": _stored("fetches", "One row per request"),
     "fetch_rates": View(
@@ -184,50 +220,69 @@ VIEWS = {
     "runs": _stored("runs", "One row per execution of a flow"),
     "all_stances": _stored("stances", "Stances by every model, current or not"),
     "all_summaries": _stored("summaries", "Every summary, current or not"),
-    "all_flips": _stored("flips", "Every machine-written flip, current or not"),
+    "all_flips": View(
+        "Every machine-written flip, current or not", f"SELECT * EXCLUDE (commit_order){_MARKED} FROM stored_flips"
+    ),
     "all_evaluations": _stored("evaluations", "The figures of every evaluation"),
-}
-
-# Columns that views derive. The others are described where they are stored.
-DERIVED_COLUMNS = {
-    "rating": "The source's own label for the article, else its outlet's rating",
-    "side": "left, center or right, from the rating. Null where the outlet is mixed or unrated",
-    "split": "train, validation or test. Null for a pair whose articles differ in it",
-    "left_article_id": "The left article",
-    "right_article_id": "The right article",
-    "left_headline": "The left article's headline",
-    "right_headline": "The right article's headline",
-    "similarity": "The share of their words of three letters or more that both headlines have",
-    "is_current": "Whether it is the model in use for its role",
-    "tried": "The articles whose page was asked for",
-    "fetched": "Those that gave a full text",
-    "usual_fault": "The commonest outcome of the others",
-    "n": "The articles that the row rests on",
-    "n_full_texts": "Those that are not excerpts",
-    "n_outlets": "The outlets that have articles with the rating",
-    "top_outlet": "The outlet that has the most of them",
-    "top_outlet_n": "How many it has",
-    "ci_low": "The low end of the 95% interval of the column before",
-    "ci_high": "The high end of that interval",
-    "read_as_left": "The share of the headlines whose stance is left",
-    "read_as_center": "The share whose stance is center",
-    "read_as_right": "The share whose stance is right",
-    "own_to_opposite": "Headlines read as their own side, for each read as the opposite one. Null where none is",
-    "dataset": "seen outlets, or unseen outlets: those whose publisher gave no training article",
-    "segment": "What is classified: an article, a paragraph (a run of ten sentences) or a sentence",
-    "is_normalised": "Whether each side's ten commonest publishers weigh the same, in training and in test",
-    "accuracy": "The share of test segments that the classifier puts on their article's side",
-    "majority": "The accuracy of always naming the side that has more test segments",
-    "month": "The first day of the month of publication",
-    "is_excerpt": "Whether the row is of excerpts, which are compared only with each other",
-    "lean": "The mean of p_right - p_left, from -1 (left) to 1 (right)",
-    "n_other": "The outlet's articles in its other months",
-    "shift": "The month's lean less that of the outlet's other months. Null where it has none",
-    "shift_low": "The low end of the shift's 95% interval",
-    "shift_high": "The high end of the shift's 95% interval",
-    "is_shifted": "Whether that interval leaves out 0, as it does by chance in up to about one month in twenty",
-    "model_id": "The stance model",
-    "outlet": "The publisher's canonical name",
-    "event_id": "The event",
-    "run_id": "The run that wrote the row",
+    "event_sides": View(
+        "One row per article of an event: the sides next to each other, with stance, summary and machine-written flip",
+        """SELECT event_id, e.title AS event_title, e.date AS event_date, coalesce(e.topic, a.topic) AS topic, side,
+           outlet,
+                  article_id, a.headline, a.url, stance, p_left, p_center, p_right, s.summary, flipped,
+                  is_machine_written, m.run_id
+           FROM events e JOIN event_articles m USING (event_id) JOIN articles a USING (article_id)
+           LEFT JOIN stances USING (article_id)
+           LEFT JOIN (SELECT article_id, arg_min(summary, (method <> 'guided', method)) AS summary FROM summaries
+                      WHERE NOT is_baseline GROUP BY article_id) s USING (article_id)
+           LEFT JOIN (SELECT article_id, arg_min(flipped, (method <> 'reframe', method)) AS flipped,
+               true AS is_machine_written
+                      FROM flips WHERE NOT is_baseline AND flipped IS NOT NULL
+                      GROUP BY article_id) USING (article_id)""",
+        is_stored=False,
+    ),
+    "topic_coverage": View(
+        "One row per topic and month: how much each side wrote on it",
+        """SELECT coalesce(e.topic, a.topic) AS topic, date_trunc('month', coalesce(a.date, e.date))::DATE AS month,
+                  count(DISTINCT event_id) AS n_events, count(DISTINCT article_id) FILTER (side = 'left') AS n_left,
+                  count(DISTINCT article_id) FILTER (side = 'center') AS n_center,
+                  count(DISTINCT article_id) FILTER (side = 'right') AS n_right, max(a.run_id) AS run_id
+           FROM articles a LEFT JOIN event_articles USING (article_id) LEFT JOIN events e USING (event_id) GROUP BY 1,
+               2""",
+        is_stored=False,
+    ),
+    "leaderboard": View(
+        "One row per data set, summary method and its settings: the main figures",
+        """SELECT dataset, rank() OVER (PARTITION BY dataset, sample_id ORDER BY suc DESC) AS rank, * EXCLUDE (dataset)
+           FROM (SELECT dataset, method, max(value) FILTER (metric = 'suc' AND scorer = 'judge') AS suc,
+                        max(ci_low) FILTER (metric = 'suc' AND scorer = 'judge') AS ci_low,
+                        max(ci_high) FILTER (metric = 'suc' AND scorer = 'judge') AS ci_high,
+                        max(n) FILTER (metric = 'suc') AS n,
+                        max(value) FILTER (metric = 'suc_gain' AND scorer = 'judge') AS suc_gain,
+                        max(value) FILTER (metric = 'dist' AND scorer = 'judge') AS dist,
+                        max(value) FILTER (metric = 'suc' AND scorer = 'self-graded') AS suc_self_graded,
+                        max(value) FILTER (metric = 'faithfulness') AS faithfulness,
+                        max(value) FILTER (metric = 'seconds') AS seconds, model_id, settings, sample_id, run_id
+                 FROM evaluations WHERE task = 'summarize' AND side = 'all' GROUP BY ALL)
+           WHERE suc IS NOT NULL""",
+        is_stored=False,
+    ),
+    "summary_lineage": View(
+        "One row per current summary: back to its source, model and run",
+        """SELECT output_id, summary, method, s.model_id, s.settings, verdict AS model_verdict, article_id, outlet,
+           headline,
+                  url, date, origin, flow, started_at AS written_at, s.run_id
+           FROM summaries s JOIN articles USING (article_id) LEFT JOIN models USING (model_id)
+           LEFT JOIN runs r ON r.run_id = s.run_id""",
+        is_stored=False,
+    ),
+    "paired_corpus": View(
+        "One row per pair, with both articles whole",
+        """SELECT event_id, title AS event_title, e.date AS event_date, p.split, similarity, left_article_id,
+                  l.outlet AS left_outlet, l.url AS left_url, left_headline, l.text AS left_text, right_article_id,
+                  r.outlet AS right_outlet, r.url AS right_url, right_headline, r.text AS right_text,
+                  l.may_train AND r.may_train AS may_train, l.may_input AND r.may_input AS may_input, p.run_id
+           FROM headline_pairs p JOIN events e USING (event_id) JOIN articles l ON l.article_id = left_article_id
+           JOIN articles r ON r.article_id = right_article_id""",
+        is_stored=False,
+    ),
 }

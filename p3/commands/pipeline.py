@@ -1,24 +1,26 @@
 """The commands that run a flow."""
 
-from collections.abc import Callable
-from enum import StrEnum
-from importlib import import_module
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from p3 import options
+from p3.launch import check_methods, checked_dumps, existing_warehouse, start_flow
 from p3core.errors import InputError
-
-if TYPE_CHECKING:
-    from flows.outcome import Outcome
-    from tasks.ingest import Dumps
-    from tasks.settings import Settings
 
 SAMPLE = Path(__file__).parents[1] / "sample" / "news.jsonl"
 SAMPLE_WAREHOUSE = "p3-sample-warehouse"
-DEGRADED = 3
+Trainable = Literal[
+    "stance",
+    "flipper",
+    "p3sum",
+    "autoencoder",
+    "autoencoder-headlines",
+    "pointer-generator",
+    "delete-retrieve-generate",
+]
 
 
 def run(
@@ -28,13 +30,15 @@ def run(
     since: options.Since = None,
     limit: Annotated[int | None, typer.Option(help="Articles to generate for, and to test on. By default 100.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Generate for every article.")] = False,
+    method: Annotated[list[str] | None, typer.Option(help="A summary method to run too, such as p3sum.")] = None,
+    regenerate: Annotated[bool, typer.Option("--regenerate", help="Write again what earlier models wrote.")] = False,
     column: options.Columns = None,
     day_first: options.DayFirst = None,
     group: options.Group = None,
     warehouse: options.Warehouse = None,
 ) -> None:
     """Ingest, train, score, summarise, flip and evaluate."""
-    from p3.settings import load_settings
+    from tasks.configuration import load_settings
     from tasks.scrape.scope import Scope
     from warehouse.store import Warehouse
 
@@ -49,8 +53,11 @@ def run(
     settings = load_settings(warehouse=warehouse, limit=limit, group=group)
     if not (paths or scrape or Warehouse(settings.warehouse).exists()):
         raise InputError(f"{settings.warehouse} holds no news yet: give a PATH, --scrape or --sample")
-    dumps = _checked_dumps(paths, column, day_first) if paths else None
-    _start("run", settings, dumps=dumps, scrape=Scope(since) if scrape else None, everything=everything)
+    dumps = checked_dumps(paths, column, day_first) if paths else None
+    settings = replace(settings, summary_methods=tuple(dict.fromkeys([*settings.summary_methods, *(method or ())])))
+    check_methods(settings)
+    scope = Scope(since) if scrape else None
+    start_flow("run", settings, dumps=dumps, scrape=scope, everything=everything, regenerate=regenerate)
 
 
 def ingest(
@@ -63,17 +70,17 @@ def ingest(
     warehouse: options.Warehouse = None,
 ) -> None:
     """Read dumps into the warehouse."""
-    from p3.settings import load_settings
+    from tasks.configuration import load_settings
 
     if as_json and not dry_run:
         raise InputError("--json goes with --dry-run. For stored articles, use `p3 query --format jsonl`")
-    settings, dumps = load_settings(warehouse=warehouse, group=group), _checked_dumps(paths, column, day_first)
+    settings, dumps = load_settings(warehouse=warehouse, group=group), checked_dumps(paths, column, day_first)
     if dry_run:
         from p3.dry_run import show_ingest
 
         show_ingest(settings, dumps, as_json)
     else:
-        _start("ingest", settings, dumps=dumps)
+        start_flow("ingest", settings, dumps=dumps)
 
 
 def scrape(
@@ -86,96 +93,47 @@ def scrape(
     warehouse: options.Warehouse = None,
 ) -> None:
     """Collect from AllSides, feeds and portals."""
-    from p3.settings import load_settings
+    from tasks.configuration import load_settings
     from tasks.scrape.scope import Scope
 
     scope = Scope(since, until, tuple(outlet or ()))
-    _start("scrape", load_settings(warehouse=warehouse, group=group), scope=scope, excerpts=excerpts, reparse=reparse)
+    start_flow(
+        "scrape", load_settings(warehouse=warehouse, group=group), scope=scope, excerpts=excerpts, reparse=reparse
+    )
 
 
 def train(
-    model: Annotated[Literal["stance", "flipper"], typer.Argument(help="stance includes the guide and the judge.")],
+    model: Annotated[
+        Trainable,
+        typer.Argument(metavar="MODEL", help="stance, flipper, p3sum, autoencoder, or another flip baseline."),
+    ],
     base: Annotated[str | None, typer.Option(metavar="CHECKPOINT", help="Fine-tune this pretrained model.")] = None,
-    role: Annotated[Literal["stance", "guide", "judge"] | None, typer.Option(help="Train only this one.")] = None,
-    minutes: Annotated[float | None, typer.Option(min=0, help="Stop fine-tuning then. A later call goes on.")] = None,
+    role: Annotated[
+        Literal["stance", "guide", "judge"] | None, typer.Option(help="Train only this stance model.")
+    ] = None,
+    preset: Annotated[
+        Literal["small", "paper"] | None, typer.Option(help="Of p3sum or a flip baseline. By default small.")
+    ] = None,
+    learn_from: Annotated[
+        str | None, typer.Option(metavar="METHOD", help="Summarises for p3sum where references lack.")
+    ] = None,
+    limit: Annotated[int | None, typer.Option(help="Articles for --learn-from. By default 100.")] = None,
+    minutes: Annotated[float | None, typer.Option(min=0, help="Stop training then. A later call goes on.")] = None,
     warehouse: options.Warehouse = None,
 ) -> None:
     """Train a model, and use it if it beats the current one."""
-    from p3.settings import load_settings
+    from tasks.configuration import load_settings
 
-    if role and model != "stance":
-        raise InputError("--role goes with `p3 train stance`")
-    settings = load_settings(warehouse=warehouse)
-    _need_news(settings, "train on")
-    _start("train", settings, model=model, minutes=minutes, base=base, role=role)
-
-
-class Task(StrEnum):
-    STANCE = "stance"
-    SUMMARIZE = "summarize"
-    FLIP = "flip"
-    ANALYSES = "analyses"
-
-
-def evaluate(
-    paths: Annotated[
-        list[str] | None, typer.Argument(metavar="[PATH]...", help="Labelled dumps to test the stance models on.")
-    ] = None,
-    task: Annotated[list[Task] | None, typer.Option(help="Only this one. It can be repeated.")] = None,
-    limit: Annotated[int | None, typer.Option(help="Test articles to summarise and flip. By default 100.")] = None,
-    column: options.Columns = None,
-    day_first: options.DayFirst = None,
-    warehouse: options.Warehouse = None,
-) -> None:
-    """Measure the models and methods, and store the figures."""
-    from p3.settings import load_settings
-
-    settings, tasks = load_settings(warehouse=warehouse, limit=limit), task or ([Task.STANCE] if paths else list(Task))
-    if paths and set(tasks) != {Task.STANCE}:
-        raise InputError("a PATH goes with --task stance. For the other tasks, ingest it first")
-    if not paths:
-        _need_news(settings, "evaluate on")
-    dumps = _checked_dumps(paths, column, day_first) if paths else None
-    _start("evaluate", settings, tasks=[each.value for each in tasks], dumps=dumps)
-
-
-def _need_news(settings: "Settings", purpose: str) -> None:
-    from warehouse.store import Warehouse
-
-    if not Warehouse(settings.warehouse).exists():
-        raise InputError(f"{settings.warehouse} holds no news to {purpose}: run `p3 ingest PATH` first")
-
-
-def _checked_dumps(paths: list[str], column: list[str] | None, day_first: bool | None) -> "Dumps":
-    from tasks.ingest import Dumps
-
-    dumps = Dumps(tuple(paths), options.column_mapping(column), day_first)
-    dumps.check()
-    return dumps
-
-
-def _start(name: str, settings: "Settings", **parameters: object) -> None:
-    """Run the flow of that name, and print its closing tables."""
-    from flows.server import prefect_server
-    from p3 import overview
-    from p3.terminal import say
-    from warehouse.store import Warehouse
-
-    warehouse = Warehouse(settings.warehouse)
-    warehouse.create()
-    say("Starting Prefect")
-    with prefect_server():
-        flow: Callable[..., Outcome] = getattr(import_module(f"flows.{name}"), name)
-        outcome = flow(settings, **parameters)
-    if name not in ("train", "evaluate"):
-        print(overview.rows_read(outcome.counts))
-        overview.report_unrated(warehouse)
-    overview.print_fetch_rates(warehouse, outcome.run_id)
-    overview.print_contents(warehouse)
-    if name in ("run", "evaluate"):
-        overview.print_figures(warehouse)
-        overview.print_stance_figures(warehouse)
-    overview.print_location(warehouse)
-    if outcome.lost_sources:
-        say(f"The run finished without what it used to have: {'; '.join(outcome.lost_sources)}")
-        raise typer.Exit(DEGRADED)
+    misplaced = {
+        "--role": role and model != "stance",
+        "--preset": preset and model in ("stance", "flipper"),
+        "--learn-from": learn_from and model != "p3sum",
+        "--base": base and model not in ("stance", "flipper", "p3sum"),
+    }
+    if wrong := [option for option, is_wrong in misplaced.items() if is_wrong]:
+        raise InputError(f"{wrong[0]} does not go with `p3 train {model}`")
+    settings = load_settings(warehouse=warehouse, limit=limit)
+    existing_warehouse(settings, "train on")
+    check_methods(replace(settings, summary_methods=(learn_from,) if learn_from else (), flip_methods=()))
+    chosen = {"minutes": minutes, "base": base, "role": role, "preset": preset or "small", "learn_from": learn_from}
+    start_flow("train", settings, model=model, **chosen)

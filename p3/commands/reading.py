@@ -1,15 +1,21 @@
 """The commands that read the warehouse. They never start Prefect."""
 
+import datetime as dt
+import re
+import sys
 from importlib import import_module
+from pathlib import Path
 from threading import Thread
 from typing import Annotated, Literal
 
 import typer
 
 from p3 import options
+from p3.launch import DEGRADED, existing_warehouse
 from p3core.errors import InputError
 
 RUNS_SHOWN = 5
+_UNITS = {"m": "minutes", "h": "hours", "d": "days"}
 _READING = {"SELECT", "EXPLAIN", "PRAGMA", "CALL", "COPY", "MULTI"}  # kinds of statement
 
 
@@ -22,8 +28,8 @@ def query(
     import duckdb
 
     from p3.formats import WRITERS
-    from p3.settings import load_settings
     from p3.terminal import say
+    from tasks.configuration import load_settings
     from warehouse.store import Warehouse
     from warehouse.views import VIEWS
 
@@ -37,39 +43,81 @@ def query(
             statements = connection.extract_statements(sql)
             if not statements or statements[-1].type.name not in _READING:
                 raise InputError("the SQL is not a query: `p3 query` reads the warehouse, and cannot change it")
-            WRITERS[form](connection, sql)
+            WRITERS[form](connection, sql, sys.stdout.buffer)
     except duckdb.Error as error:
         if str(error).startswith("Catalog Error: Table"):  # DuckDB's own guess is among the few tables set up
             raise InputError(f"{str(error).splitlines()[0]} The tables are {', '.join(VIEWS)}") from error
         raise InputError(str(error)) from error
 
 
-def status(warehouse: options.Warehouse = None) -> None:
+def status(
+    max_age: Annotated[
+        str | None, typer.Option(metavar="AGE", help="Fail unless a run ended well within, say, 26h.")
+    ] = None,
+    warehouse: options.Warehouse = None,
+) -> None:
     """Show the latest runs, the models, and what the warehouse holds."""
     from p3 import overview
-    from p3.settings import load_settings
-    from p3.terminal import print_table
-    from warehouse.runs import is_alive
+    from p3.terminal import print_table, say
+    from tasks.configuration import load_settings
+    from tasks.health import ailment, latest_runs
+    from tasks.tallies import row_counts
     from warehouse.store import Warehouse
 
+    if max_age is not None and not (age := re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?([mhd])", max_age.lower())):
+        raise InputError(f"--max-age {max_age} is not an age such as 90m, 26h or 8d")
     store = Warehouse(load_settings(warehouse=warehouse).warehouse)
     if not store.exists():
         print(f"There is no warehouse at {store.folder} yet. Start with `p3 run --sample` or `p3 run PATH`.")
-        return
-    runs = store.rows(
-        """SELECT run_id, flow, status, date_trunc('second', started_at) AS started_utc,
-                  to_seconds(date_diff('second', started_at, ended_at)) AS took, error
-           FROM runs ORDER BY started_at DESC LIMIT ?""",
-        RUNS_SHOWN,
-    )
-    for run in runs:
-        if run["status"] == "running" and not is_alive(store, run["run_id"]):
-            run["status"] = "killed"
-    models = store.rows("SELECT role, model_id, is_current, n_train, verdict FROM models ORDER BY 1, 3 DESC, run_id")
-    for title, rows in (("Latest runs", runs), ("Models", models)):
-        if rows:
-            print_table(list(rows[0]), [list(row.values()) for row in rows], title)
-    overview.print_contents(store)
-    overview.print_figures(store)
-    overview.print_stance_figures(store)
-    overview.print_location(store)
+    else:
+        if runs := latest_runs(store, RUNS_SHOWN):
+            print_table(list(runs[0]), [list(row.values()) for row in runs], "Latest runs")
+        overview.print_models(store)
+        overview.print_contents(row_counts(store))
+        overview.print_figures(store, ["test"])
+        overview.print_stance_figures(store)
+        overview.print_location(store)
+    if max_age and age and (found := ailment(store, dt.timedelta(**{_UNITS[age[2]]: float(age[1])}))):
+        say(f"p3: {found.message}")
+        raise typer.Exit(DEGRADED if found.is_degraded else 1)
+
+
+def export(
+    table: Annotated[str, typer.Argument(metavar="TABLE", help="A table or view. `pairs` is the paired corpus.")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="By default, the table's name in this folder.")
+    ] = None,
+    form: Annotated[
+        Literal["parquet", "csv", "jsonl", "hf"] | None,
+        typer.Option("--format", help="By default, by the suffix of --out."),
+    ] = None,
+    warehouse: options.Warehouse = None,
+) -> None:
+    """Write a whole table as Parquet, CSV, JSON lines or a Hugging Face data set."""
+    from p3 import formats
+    from p3.terminal import plain
+    from tasks.configuration import load_settings
+    from warehouse.views import VIEWS
+
+    if (name := "paired_corpus" if table.lower() == "pairs" else table.lower()) not in VIEWS:
+        raise InputError(f"there is no table {table!r}. The tables are {', '.join(VIEWS)}")
+    target = out or Path(name if form == "hf" else f"{name}.{form or 'parquet'}")
+    with existing_warehouse(load_settings(warehouse=warehouse), "export").connect(name) as connection:
+        formats.export(connection, f"FROM {name}", target, form)
+    print(plain(target))
+
+
+def report(
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", dir_okay=False, help="By default report.html in the warehouse.")
+    ] = None,
+    warehouse: options.Warehouse = None,
+) -> None:
+    """Write one HTML page of the newest events and the figures, which opens offline."""
+    from p3.terminal import plain
+    from tasks.configuration import load_settings
+    from tasks.report import FILE, write_report
+    from warehouse.store import Warehouse
+
+    store = Warehouse(load_settings(warehouse=warehouse).warehouse)
+    print(plain(write_report(store, out or (None if store.exists() else Path(FILE)))))

@@ -1,18 +1,17 @@
 """The commands that work on texts and store nothing. They never start Prefect, and need no earlier run."""
 
 import sys
-from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from p3 import options
-from p3core.errors import InputError
+from p3 import answers, options
+from p3.answers import Answer
 
 if TYPE_CHECKING:
     from p3core.records import Article
 
-T = TypeVar("T")
 STANCES_AT_ONCE = 500
 
 
@@ -25,26 +24,18 @@ def stance(
 ) -> None:
     """Read each text's stance: left, center or right."""
     from p3.inputs import read_input
-    from p3.settings import load_settings
-    from p3core.stance.explain import explain as explanation
     from p3core.stance.model import load_stance
+    from tasks.configuration import load_settings
     from tasks.models import current_model
-    from tasks.stances import stance_rows
     from warehouse.store import Warehouse
 
     settings = load_settings(warehouse=warehouse)
     model = load_stance(current_model(Warehouse(settings.warehouse), "stance"))
 
-    def read(articles: list["Article"]) -> list[dict[str, Any]]:
-        texts = [article.text or article.headline or "" for article in articles]
-        rows = stance_rows(model, texts)
-        for row, text in zip(rows, texts, strict=True) if explain else ():
-            row |= {
-                name: [part._asdict() for part in parts] for name, parts in explanation(model, text)._asdict().items()
-            }
-        return [row if text else dict.fromkeys(row) for row, text in zip(rows, texts, strict=True)]
+    def read(articles: list["Article"]) -> list[Answer]:
+        return answers.stance_answers(model, [article.text or article.headline or "" for article in articles], explain)
 
-    def describe(row: dict[str, Any]) -> str:
+    def describe(row: Answer) -> str:
         shares = "{stance} (left {p_left:.2f}, center {p_center:.2f}, right {p_right:.2f})"
         parts = [
             "  {effect:+.2f} {text}".format(**part) for name in ("sentences", "phrases") for part in row.get(name) or []
@@ -57,33 +48,38 @@ def stance(
 
 def summarize(
     location: options.Input,
-    method: Annotated[str, typer.Option(help="guided, extractive, or the baselines plain and lead.")] = "guided",
+    method: Annotated[
+        str, typer.Option(help="guided, extractive, p3sum, or a baseline such as plain or prompted.")
+    ] = "guided",
+    words: options.Words = None,
+    support: Annotated[bool, typer.Option("--support", help="Show each sentence's sources in the article.")] = False,
     as_json: options.Json = False,
     column: options.Columns = None,
     warehouse: options.Warehouse = None,
 ) -> None:
     """Summarise each text, keeping its stance."""
     from p3.inputs import read_input
-    from p3.settings import load_settings
-    from p3core.stance.model import stances
-    from tasks.methods import summarizers
+    from tasks.configuration import load_settings
+    from tasks.methods import Methods
     from warehouse.store import Warehouse
 
-    settings = load_settings(warehouse=warehouse)
-    summarizer = _method(summarizers(Warehouse(settings.warehouse), settings), method)
+    settings = load_settings(warehouse=warehouse, summary_words=words)
+    summarizer = Methods(Warehouse(settings.warehouse), settings).summarizer(method)
+    summarizer.model_id  # noqa: B018  # an untrained method says so before any input is read
 
-    def write(articles: list["Article"]) -> list[dict[str, Any]]:
-        rows = []
-        for article, (summary, reason) in zip(articles, summarizer([a.text for a in articles]), strict=True):
-            read = stances(summarizer.tools.guide.probabilities([article.text or "", summary])) if summary else []
-            before, after = read or (None, None)
-            row = {"method": method, "summary": summary, "article_stance": before, "summary_stance": after}
-            rows.append(row | {"is_fallback": bool(summary and reason), "reason": reason})
-        return rows
+    def write(articles: list["Article"]) -> list[Answer]:
+        return answers.summary_answers(summarizer, [article.text or "" for article in articles], support)
 
-    def describe(row: dict[str, Any]) -> str:
+    def describe(row: Answer) -> str:
         stanced = "{summary}\n  article {article_stance}, summary {summary_stance}, by the guide".format(**row)
-        return "; ".join(filter(None, (stanced if row["summary"] else "no summary", row["reason"])))
+        lines = ["; ".join(filter(None, (stanced if row["summary"] else "no summary", row["reason"])))]
+        for each in row.get("sentences", ()):
+            lines += [
+                f"  {each['support']:.2f} {each['sentence']}",
+                *(f"       from: {part}" for part in each["sources"]),
+            ]
+            lines += [f"       fault: {each['fault']}"] if each["fault"] else []
+        return "\n".join(lines)
 
     articles = read_input(location, options.column_mapping(column), settings)
     _answer("Summarising", articles, summarizer.batch_size, write, None if as_json else describe)
@@ -91,55 +87,69 @@ def summarize(
 
 def flip(
     location: options.Input,
-    method: Annotated[str, typer.Option(help="reframe, or the baseline copy.")] = "reframe",
+    method: Annotated[
+        str, typer.Option(help="reframe, prompted, or a baseline such as copy or autoencoder.")
+    ] = "reframe",
     to: Annotated[
         Literal["left", "center", "right"] | None,
         typer.Option(case_sensitive=False, help="By default, the other side."),
     ] = None,
+    whole: Annotated[
+        bool, typer.Option("--article", help="Reword the text's slanted sentences, and show a diff.")
+    ] = False,
     as_json: options.Json = False,
     column: options.Columns = None,
     warehouse: options.Warehouse = None,
 ) -> None:
     """Reword each headline in the other side's framing."""
     from p3.inputs import read_input
-    from p3.settings import load_settings
-    from p3core.flip.method import OTHER_SIDE, Request
-    from tasks.methods import flippers
+    from p3core.flip.method import Request
+    from p3core.records import OTHER_SIDE
+    from tasks.configuration import load_settings
+    from tasks.methods import Methods
     from tasks.outlets import side_finder
     from warehouse.store import Warehouse
 
     settings = load_settings(warehouse=warehouse)
     store = Warehouse(settings.warehouse)
-    flipper, side_of = _method(flippers(store, settings), method), side_finder(store, settings)
+    flipper, side_of = Methods(store, settings).flipper(method), side_finder(store, settings)
 
-    def write(articles: list["Article"]) -> list[dict[str, Any]]:
+    def write(articles: list["Article"]) -> list[Answer]:
         sides = [(article.headline, side_of(article)) for article in articles]
         requests = [Request(headline, side, to or OTHER_SIDE.get(side or "")) for headline, side in sides]
-        return [
-            {"method": method, **request._asdict(), "flipped": text, "reason": reason, "is_machine_written": True}
-            for request, (text, reason) in zip(requests, flipper(requests), strict=True)
-        ]
+        if whole:
+            return [answers.article_answer(flipper, a.text or "", r) for a, r in zip(articles, requests, strict=True)]
+        return answers.flip_answers(flipper, requests)
 
-    def describe(row: dict[str, Any]) -> str:
+    def describe(row: Answer) -> str:
         result = "machine-written, to the {to_side}: {flipped}" if row["flipped"] else "not flipped: {reason}"
         return f"{row['headline'] or ''}\n  {result.format(**row)}"
 
-    articles = read_input(location, options.column_mapping(column), settings, headlines=True)
-    _answer("Flipping", articles, flipper.batch_size, write, None if as_json else describe)
+    articles = read_input(location, options.column_mapping(column), settings, with_sides=True, by_line=not whole)
+    shown = None if as_json else _describe_article if whole else describe
+    _answer("Flipping", articles, 1 if whole else flipper.batch_size, write, shown)
 
 
-def _method(methods: Mapping[str, T], name: str) -> T:
-    if name not in methods:
-        raise InputError(f"method {name!r} is not one of {', '.join(methods)}")
-    return methods[name]
+def _describe_article(row: Answer) -> str:
+    """The sentences that changed, marked as `git diff --word-diff` does."""
+    from p3core.flip.article import word_diff
+
+    def marked(before: str, after: str) -> str:
+        runs = word_diff(before, after)
+        return " ".join(new if old == new else (old and f"[-{old}-]") + (new and f"{{+{new}+}}") for old, new in runs)
+
+    changes = [(row["headline"], row["flipped_headline"])] if row["flipped_headline"] else []
+    changes += [(change["before"], change["after"]) for change in row["changes"]]
+    opening = f"machine-written changes, to the {row['to_side']}" if changes else f"not flipped: {row['reason']}"
+    return "\n".join([opening, *(f"  {marked(*change)}" for change in changes)])
 
 
 def _answer(
     step: str,
     articles: Iterator["Article"],
     batch_size: int,
-    work: Callable[[list["Article"]], list[dict[str, Any]]],
-    describe: Callable[[dict[str, Any]], str] | None,
+    work: Callable[[list["Article"]], list[Answer]],
+    describe: Callable[[Answer], str] | None,
 ) -> None:
     """Print a row for each article as soon as its batch is done: as JSON, or as `describe` words it."""
     from p3.inputs import in_batches

@@ -1,6 +1,7 @@
 """An article's prose: its paragraphs and sentences, without what the outlet's site prints round them."""
 
 import re
+from itertools import pairwise
 
 import sentencex
 
@@ -23,6 +24,9 @@ _FURNITURE_PHRASES = (
 _WIDGETS = ("JUST WATCHED", "Hide Caption", "Story highlights", "Facebook Twitter", "Photograph: ", "autoplay autoplay")
 MIN_PROSE_SHARE = 0.2
 _MAX_FURNITURE_LENGTH = 400
+_TITLES = (" Ms.", " Govs.", " Atty.", " Amb.")  # which the splitter takes for a sentence's end
+_MAX_SENTENCE_LENGTH = 500
+_SINGLE_MARKS = re.compile(r"[‘()\[\]]|(?<!\w)['’]|['’](?!\w)")
 _MAX_LABEL_WORDS = 12  # a line this short that ends no sentence is a byline, subhead or button
 # "WASHINGTON (Reuters) - ", "(CNN) ", "BECKLEY, W.Va. — "
 _DATELINE = re.compile(
@@ -44,7 +48,28 @@ def paragraphs(text: str) -> list[str]:
 
 
 def split_sentences(paragraph: str) -> list[str]:
-    return [part.strip() for part in sentencex.segment("en", " ".join(paragraph.split())) if part.strip()]
+    found: list[str] = []
+    for part in sentencex.segment("en", " ".join(paragraph.split())):
+        for piece in filter(None, map(str.strip, _without_runaway(part))):
+            found.append(f"{found.pop()} {piece}" if found and found[-1].endswith(_TITLES) else piece)
+    return found
+
+
+def _without_runaway(part: str) -> list[str]:
+    """The splitter keeps a quotation whole, so a mark that is never closed joins all the sentences after it."""
+    if len(part) <= _MAX_SENTENCE_LENGTH:
+        return [part]
+    bare = _SINGLE_MARKS.sub(" ", part)
+    bare = re.sub('["“”]', " ", bare) if has_open_quotation(part) else bare
+    starts, done = [], 0
+    for piece in filter(None, map(str.strip, sentencex.segment("en", bare))):
+        done = bare.index(piece, done) + len(piece)
+        starts.append(part.rfind(" ", 0, done - len(piece)) + 1)
+    return [part[start:end] for start, end in pairwise([0, *starts[1:], len(part)])]
+
+
+def has_open_quotation(text: str) -> bool:
+    return bool(sum(map(text.count, '“”"')) % 2)
 
 
 def sentences(text: str) -> list[str]:

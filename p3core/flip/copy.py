@@ -5,7 +5,7 @@ from p3core.selection import Output
 
 
 class Copy(Flipper):
-    name = "copy"
+    kind = "copy"
     batch_size = 1000
 
     def write(self, requests: list[tuple[str, str]]) -> list[Output]:

@@ -9,19 +9,15 @@ from p3core.selection import Gate
 
 MIN_NEW_WORD_LETTERS = 4  # a new "the" or "on" is no new framing
 MIN_ENTAILMENT, MAX_CONTRADICTION = 0.5, 0.3
-MIN_SAMENESS = 0.7
 
 
 @dataclass
-class Gates:
+class WordGates:
     headline: str
     lexicon: Lexicon
-    entailment: Entailment
-    to_side: str
 
-    def all(self) -> list[Gate]:
-        keeps = (self.keeps_names, self.keeps_numbers, self.keeps_quotations, self.keeps_negation)
-        return [self.is_reworded, *keeps, self.states_the_facts]
+    def on_facts(self) -> list[Gate]:
+        return [self.keeps_names, self.keeps_numbers, self.keeps_quotations, self.keeps_negation]
 
     def is_reworded(self, flip: str) -> str | None:
         stems = {word[:MIN_NEW_WORD_LETTERS] for word in facts.words(self.headline)}
@@ -41,17 +37,24 @@ class Gates:
     def keeps_negation(self, flip: str) -> str | None:
         return None if facts.negations(self.headline) == facts.negations(flip) else "adds or drops a negation"
 
+
+@dataclass
+class Gates(WordGates):
+    entailment: Entailment
+    to_side: str
+    may_be_milder: bool = False  # than the headline, whose own loaded wording it replaces
+
+    def all(self) -> list[Gate]:
+        return [self.is_reworded, *self.on_facts(), self.states_the_facts]
+
     def states_the_facts(self, flip: str) -> str | None:
         """A slant adds a judgement, so the more slanted of the two must entail the other. Neither may contradict."""
-        pair = (self.headline, flip) if self.to_side == "center" else (flip, self.headline)
-        (entailed, contradicted), (_, contradicted_back) = self.entailment.probabilities([pair, pair[::-1]])
+        (kept, contradicted), (implied, contradicted_back) = self.entailment.probabilities(
+            [(flip, self.headline), (self.headline, flip)]
+        )
+        entailed = implied if self.to_side == "center" else max(kept, implied * self.may_be_milder)
         is_same = entailed >= MIN_ENTAILMENT and max(contradicted, contradicted_back) <= MAX_CONTRADICTION
         return None if is_same else "does not state the same facts"
-
-    def means_the_same(self, swapped: str, flip: str) -> str | None:
-        """For a flip's swap of words, made alone. Bureaucrats are workers, but workers need not be bureaucrats."""
-        is_same = self.entailment.sameness(self.headline, swapped) >= MIN_SAMENESS
-        return None if is_same else "swaps words that do not mean the same"
 
 
 def _changed(kind: str, before: list[str], after: list[str]) -> str | None:

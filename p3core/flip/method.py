@@ -1,13 +1,19 @@
 """What every flip method is."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
 
-from p3core.cards import Model
+from p3core.cards import Model, untrained
+from p3core.defaults import ENTAILMENT_MODEL
+from p3core.entailment import Entailment
+from p3core.errors import InputError
+from p3core.flip.lexicon import Lexicon
+from p3core.language_model import LanguageModelSettings
+from p3core.methods import Method
 from p3core.selection import Output
 
-OTHER_SIDE = {"left": "right", "right": "left"}
 MAX_HEADLINE_WORDS = 40
 
 
@@ -22,25 +28,25 @@ class Tools:
     """What methods may use. No stance model is among them: on a headline, one is little better than a coin."""
 
     flipper: Model
-    entailment: str
+    entailment_checkpoint: str = ENTAILMENT_MODEL
+    language_model: LanguageModelSettings = field(default_factory=LanguageModelSettings)
+    trained: Callable[[str], Model] = untrained  # the current model of a role that has no starter
+
+    @cached_property
+    def entailment(self) -> Entailment:
+        return Entailment(self.entailment_checkpoint)
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon.load(self.flipper.folder)
 
 
-class Flipper:
-    name: ClassVar[str]
-    is_baseline: ClassVar[bool] = True
-    batch_size: ClassVar[int] = 16
+class Flipper(Method):
+    batch_size = 32
 
-    def __init__(self, tools: Tools) -> None:
+    def __init__(self, tools: Tools, argument: str = "") -> None:
+        super().__init__(argument)
         self.tools = tools
-
-    @property
-    def model_id(self) -> str | None:
-        return None
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        """Everything else that the output depends on."""
-        return {}
 
     def __call__(self, requests: Sequence[Request]) -> list[Output]:
         outputs = {index: Output(None, why) for index, request in enumerate(requests) if (why := _refusal(request))}
@@ -57,14 +63,20 @@ class Flipper:
         """An output for each headline and the side to flip it to."""
         raise NotImplementedError
 
+    def write_sentences(self, sentences: list[str], to_side: str) -> list[Output]:
+        """For an article's sentences, of which only the slanted ones are to change."""
+        raise InputError(f"method {self.name} flips only headlines. For articles, use reframe or prompted")
+
 
 def _refusal(request: Request) -> str | None:
-    if not request.headline:
+    if not (request.headline or "").strip():
         return "the row has no headline"
-    if len(request.headline.split()) > MAX_HEADLINE_WORDS:
+    if len(str(request.headline).split()) > MAX_HEADLINE_WORDS:
         return f"a headline has at most {MAX_HEADLINE_WORDS} words"
+    return wrong_sides(request)
+
+
+def wrong_sides(request: Request) -> str | None:
     if request.to_side is None:
-        return f"the headline's side is {request.from_side or 'unknown'}, so it has no other side: give --to"
-    if request.to_side == request.from_side:
-        return f"the headline is already from the {request.to_side}"
-    return None
+        return f"its side is {request.from_side or 'unknown'}, so it has no other side: give --to"
+    return f"it is already from the {request.to_side}" if request.to_side == request.from_side else None

@@ -1,31 +1,32 @@
-"""`reframe`: the framing edits among the flipper's drafts that move a headline furthest, gated on the facts."""
+"""`reframe`: of the phrasebook's edits for a side, those that the flipper finds fitting, gated on the facts."""
 
-from collections import Counter
-from functools import cached_property, partial
+import math
+from collections import defaultdict
+from functools import cached_property
+from itertools import zip_longest
 from typing import Any
 
-import numpy as np
-
-from p3core.entailment import Entailment
-from p3core.flip.edits import Edit, Framings, edited, edits_between, tokens
+from p3core import facts
+from p3core.corpus.camps import actors
+from p3core.flip.edits import edited
 from p3core.flip.gates import Gates
-from p3core.flip.lexicon import Lexicon
-from p3core.flip.method import OTHER_SIDE, Flipper
-from p3core.flip.teaching import UNFRAMED, prompt, triples
-from p3core.flip.train import MAX_TOKENS
+from p3core.flip.method import Flipper
+from p3core.flip.phrasebook import Candidate, Phrasebook, epithets
+from p3core.flip.teaching import UNFRAMED, prompt
 from p3core.selection import Output, select
 from p3core.seq2seq import Seq2Seq
 
-DRAFTS = 16
-MIN_UNFRAMED = np.log(0.6)
-MAX_TRIED, MAX_MADE = 8, 3  # edits of one headline
-MIN_PULL = 0.3  # how much likelier, in log-odds, an edit must be for the side asked for than for the other
-MAX_SURPRISE = 6.5  # how much less likely it may make the headline. Beyond that it is rarely English
-FLUENCY_WEIGHT = 0.3
+CANDIDATES, MAX_CHECKED, MAX_MADE = 10, 4, 2  # edits of one headline
+MIN_UNFRAMED = math.log(0.5)
+# An edit's merit is the log-odds that it adds to the headline, plus the bonuses. Lower, it is rarely English.
+MIN_MERIT, MIN_FURTHER_MERIT = -11.5, -6.0
+WORD_BONUS = 4.0  # any added word is a surprise, and says more than a synonym does
+SLANT_BONUS = 3.0  # to turn the headline's own slant counts for more than to add one beside it
+NO_FRAMING = "the headline has no political framing to flip"
 
 
 class Reframe(Flipper):
-    name = "reframe"
+    kind = "reframe"
     is_baseline = False
 
     @property
@@ -34,57 +35,75 @@ class Reframe(Flipper):
 
     @property
     def settings(self) -> dict[str, Any]:
-        return {"entailment": self.tools.entailment, "drafts": DRAFTS}
+        entailment = self.tools.entailment_checkpoint
+        return {"entailment": entailment, "candidates": CANDIDATES, "phrasebook": self._phrasebook.version}
 
     @cached_property
     def _model(self) -> Seq2Seq:
         return Seq2Seq(self.tools.flipper.card.settings["base"], self.tools.flipper.folder)
 
     @cached_property
-    def _checkers(self) -> tuple[Framings, Lexicon, Entailment]:
-        framings = Framings(triples())
-        return framings, Lexicon.load(self.tools.flipper.folder), Entailment(self.tools.entailment)
+    def _phrasebook(self) -> Phrasebook:
+        return Phrasebook()
 
     def write(self, requests: list[tuple[str, str]]) -> list[Output]:
-        prompts = [prompt(headline, to_side) for headline, to_side in requests]
-        drafts = self._model.generate(prompts, DRAFTS, DRAFTS, max_decoding_length=MAX_TOKENS)
-        return [self._flip(*request, found) for request, found in zip(requests, drafts, strict=True)]
+        return [self._flip(headline, to_side) for headline, to_side in requests]
 
-    def _flip(self, headline: str, to_side: str, drafts: list[str]) -> Output:
-        if drafts[0] == UNFRAMED and self._model.likelihoods([prompt(headline, to_side)], [UNFRAMED])[0] > MIN_UNFRAMED:
-            return Output(None, "the headline has no political framing to flip")
-        framings, lexicon, entailment = self._checkers
-        words, gates = tokens(headline), Gates(headline, lexicon, entailment, to_side)
-        drafted = Counter(edit for draft in drafts for edit in edits_between(words, tokens(draft)))
-        drafted.update(framings.rewordings(words, to_side))
-        edits = [edit for edit, _ in drafted.most_common() if framings.is_framing(words, edit, to_side)]
-        ranked = self._ranked(headline, to_side, edits[:MAX_TRIED])
-        if not ranked:
-            return Output(None, f"the flipper knows no rewording that moves it to the {to_side} and keeps its facts")
+    def write_sentences(self, sentences: list[str], to_side: str) -> list[Output]:
+        return [self._flip(sentence, to_side, only_slanted=True) for sentence in sentences]
 
-        # Each edit is added to those that have passed, so that one bad edit costs no good one.
-        made: list[Edit] = []
-        best = Output(None)
-        for edit in ranked:
-            if len(made) < MAX_MADE and all(edit.end < other.start or other.end < edit.start for other in made):
-                alone, flip = (edited(headline, each, lexicon.names) for each in ([edit], [*made, edit]))
-                swap = [partial(gates.means_the_same, alone)] if edit.words and edit.end > edit.start else []
-                output = select([flip], [0], [*gates.all(), *swap])
-                made += [edit] if output.text else []
-                best = output if output.text or not (best.text or best.reason) else best
-        return best
+    def _flip(self, headline: str, to_side: str, only_slanted: bool = False) -> Output:
+        plain = self.tools.lexicon.in_sentence_case(headline)
+        may_be_unframed = not only_slanted and not actors(headline)
+        if may_be_unframed and self._model.likelihoods([prompt(plain, to_side)], [UNFRAMED])[0] > MIN_UNFRAMED:
+            return Output(None, NO_FRAMING)
+        output = self._edit(
+            headline, to_side, self._ranked(plain, to_side, self._candidates(plain, to_side, only_slanted))
+        )
+        if output.text or only_slanted or to_side == "center":
+            return output
+        labelled = self._edit(headline, to_side, self._ranked(plain, to_side, epithets(plain, to_side))[:1])
+        return labelled if labelled.text else output
 
-    def _ranked(self, headline: str, to_side: str, edits: list[Edit]) -> list[Edit]:
-        """Those that the flipper would sooner make for this side than for another, best first."""
-        if not edits:
+    def _candidates(self, plain: str, to_side: str, only_slanted: bool) -> list[Candidate]:
+        """Each place's first wording, then each one's second, and so on. Slanted places come first."""
+        by_place = defaultdict(list)
+        for each in self._phrasebook.candidates(plain, to_side):
+            if each.is_of_slant or not only_slanted:
+                by_place[not each.is_of_slant, each.place].append(each)
+        turns = zip_longest(*(by_place[place] for place in sorted(by_place)))
+        return [each for turn in turns for each in turn if each][:CANDIDATES]
+
+    def _ranked(self, plain: str, to_side: str, candidates: list[Candidate]) -> list[tuple[float, Candidate]]:
+        """Those that fit, with their merit, the best first."""
+        if not candidates:
             return []
-        texts = [headline, *(edited(headline, [edit], self._checkers[1].names) for edit in edits)]
+        texts = [plain, *(edited(plain, [each.edit], self.tools.lexicon) for each in candidates)]
+        unchanged, *likelihoods = self._model.likelihoods([prompt(plain, to_side)] * len(texts), texts)
+        merits = [
+            likelihood - unchanged + SLANT_BONUS * each.is_of_slant + WORD_BONUS * (text.count(" ") > plain.count(" "))
+            for each, text, likelihood in zip(candidates, texts[1:], likelihoods, strict=True)
+        ]
+        return sorted((each for each in zip(merits, candidates, strict=True) if each[0] >= MIN_MERIT), reverse=True)
 
-        def gains(side: str) -> np.ndarray:
-            found = np.array(self._model.likelihoods([prompt(headline, side)] * len(texts), texts))
-            return found[1:] - found[0]
+    def _edit(self, headline: str, to_side: str, ranked: list[tuple[float, Candidate]]) -> Output:
+        """Each edit is added to those that have passed, so that one bad edit costs no good one."""
+        made, outputs = list[Candidate](), list[Output]()
+        for merit, each in ranked:
+            if len(made) == MAX_MADE or len(outputs) == MAX_CHECKED or (made and merit < MIN_FURTHER_MERIT):
+                break
+            if all(_go_together(each, other) for other in made):
+                flip = edited(headline, [one.edit for one in (*made, each)], self.tools.lexicon)
+                is_of_slant = any(one.is_of_slant for one in (*made, each))
+                gates = Gates(headline, self.tools.lexicon, self.tools.entailment, to_side, is_of_slant)
+                outputs.append(select([flip], [0], gates.all()))
+                made += [each] if outputs[-1].text else []
+        unknown = Output(None, f"the flipper knows no rewording that moves it to the {to_side} and keeps its facts")
+        return next((output for output in reversed(outputs) if output.text), outputs[0] if outputs else unknown)
 
-        own, others = gains(to_side), [OTHER_SIDE[to_side]] if to_side in OTHER_SIDE else list(OTHER_SIDE)
-        pull = own - np.mean(list(map(gains, others)), axis=0)
-        order = np.argsort(-(pull + FLUENCY_WEIGHT * own), kind="stable")
-        return [edits[index] for index in order if pull[index] >= MIN_PULL and own[index] >= -MAX_SURPRISE]
+
+def _go_together(first: Candidate, second: Candidate) -> bool:
+    """The flipper saw each alone, so they must not be for one place, touch, or say the same word."""
+    one, other = first.edit, second.edit
+    shared = {word for word in facts.words(one.text) if len(word) > 3} & set(facts.words(other.text))
+    return not shared and first.place != second.place and (one.end + 1 < other.start or other.end + 1 < one.start)

@@ -16,7 +16,7 @@ class Recipe(NamedTuple):
     max_similarity: float = 0.6  # above it, two outlets ran one wire headline, which would teach copying
     max_examples: int = 1200  # from real pairs, the most similar first
     rank: int = 24
-    epochs: int = 2
+    epochs: int = 1
     batch_size: int = 16
     learning_rate: float = 7e-4
 

@@ -6,29 +6,45 @@ from typing import Any
 
 from p3core.metrics.intervals import mean, share
 
-RATES = {"suc", "flip_rate", "moved", "coverage"}
-BOUNDS = {"dist": (0.0, 2.0), "suc_gain": (-1.0, 1.0)}  # the others are ROUGE
-GAIN_OVER = "plain"
+Score = Mapping[str, Any]  # the keys of _NAMES, `article_id`, `side` and `value`
+
+SHIFTS = {-2: "shift_left_2", -1: "shift_left_1", 0: "shift_none", 1: "shift_right_1", 2: "shift_right_2"}
+RATES = {"suc", "agreement", "fallback", "flip_rate", "moved", "coverage", "facts_kept", "copied", *SHIFTS.values()}
+# The values that a metric can take, or in practice does. Too few scores get all of that as their interval.
+BOUNDS = {"dist": (0.0, 2.0), "dist_halved": (0.0, 1.0), "faithfulness": (0.0, 1.0), "surprisal": (0.0, 20.0)}
+_WIDE = (0.0, 100.0)
+_PAIRED = {"suc", "dist", "rouge1", "rouge2", "rougeL", "rouge_avg", "density", "faithfulness", "surprisal", "seconds"}
 _NAMES = ("method", "model_id", "settings", "metric", "scorer", "scorer_model_id")
 
 
-def figures(scores: Iterable[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
-    """Each score has the keys of _NAMES, `article_id`, `side` and `value`."""
-    scores = list(scores)
+def figures(scores: Iterable[Score], baseline: Iterable[Score] = ()) -> Iterator[dict[str, Any]]:
+    """With the `baseline` method's scores, each METRIC_gain is the difference from it on the same articles."""
+    scores = [each for score in scores for each in _reported(score)]
     groups = defaultdict(list)
-    for score in (*scores, *_gains(scores)):
+    for score in (*scores, *_gains(scores, baseline)):
         for side in filter(None, ("all", score["side"])):
             groups[side, *(score[name] for name in _NAMES)].append(score["value"])
     for key, values in groups.items():
         row = dict(zip(("side", *_NAMES), key, strict=True))
-        figure = share(values) if row["metric"] in RATES else mean(values, BOUNDS.get(row["metric"], (0.0, 100.0)))
-        yield row | figure._asdict()
+        metric = row["metric"].removesuffix("_gain")
+        low, high = (0.0, 1.0) if metric in RATES else BOUNDS.get(metric, _WIDE)
+        bounds = (min(low if metric == row["metric"] else -high, *values), max(high, *values))
+        yield row | (share(values) if row["metric"] in RATES else mean(values, bounds))._asdict()
 
 
-def _gains(scores: list[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
-    """SUC less the plain model's on the same article. Pairing gives a far narrower interval than two separate ones."""
-    kept = [score for score in scores if score["metric"] == "suc"]
-    plain = {(s["article_id"], s["scorer"]): s["value"] for s in kept if s["method"] == GAIN_OVER}
-    for score in kept:
-        if score["method"] != GAIN_OVER and (key := (score["article_id"], score["scorer"])) in plain:
-            yield {**score, "metric": "suc_gain", "value": score["value"] - plain[key]}
+def _reported(score: Score) -> Iterator[Score]:
+    if score["metric"] == "shift":
+        yield from ({**score, "metric": name, "value": float(score["value"] == to)} for to, name in SHIFTS.items())
+    elif score["metric"] != "p_article_stance":
+        yield score
+    if score["metric"] == "dist":
+        yield {**score, "metric": "dist_halved", "value": score["value"] / 2}
+
+
+def _gains(scores: list[Score], baseline: Iterable[Score]) -> Iterator[Score]:
+    """Pairing gives a far narrower interval than two separate ones."""
+    paired = {(s["article_id"], s["metric"], s["scorer"]): s for s in baseline if s["metric"] in _PAIRED}
+    for score in scores:
+        other = paired.get((score["article_id"], score["metric"], score["scorer"]))
+        if other and other["method"] != score["method"]:
+            yield {**score, "metric": f"{score['metric']}_gain", "value": score["value"] - other["value"]}

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Bounds = tuple[float, float]
 
-RESAMPLES = 1000
+RESAMPLES, _AT_ONCE = 1000, 100
 MIN_RESAMPLED = 10
 _Z = 1.959964
 
@@ -30,20 +30,25 @@ def share(hits: Sequence[float]) -> Figure:
 
 def mean(values: Sequence[float], bounds: Bounds) -> Figure:
     array = np.asarray(values, float)
-    return bootstrap(lambda picks: array[picks].mean(), len(array), bounds)
+    return _interval(float(array.mean()), lambda picks: array[picks].mean(axis=1), len(array), bounds)
 
 
 def bootstrap(statistic: Callable[[NDArray[np.int64]], float], n: int, bounds: Bounds) -> Figure:
-    """A statistic of the items that it is given the indices of, with its percentile interval.
+    """A statistic of the items that it is given the indices of, with its percentile interval."""
+    return _interval(float(statistic(np.arange(n))), lambda picks: list(map(statistic, picks)), n, bounds)
 
-    Resampling claims false certainty for a few items, and for items that are all alike. The first get all of `bounds`,
-    the values that the statistic can take. The others get the rule of three: 3 in n more could be anything.
+
+def _interval(value: float, resampled: Callable[[NDArray[np.int64]], ArrayLike], n: int, bounds: Bounds) -> Figure:
+    """Resampling claims false certainty for a few items, and for items that are all alike.
+
+    The first get all of `bounds`, the values that the statistic can take. The others get the rule of three: 3 in n more
+    could be anything.
     """
-    value = float(statistic(np.arange(n)))
     if n < MIN_RESAMPLED:
         return Figure(value, *bounds, n)
     chance = np.random.default_rng(0)
-    low, high = np.percentile([statistic(chance.integers(n, size=n)) for _ in range(RESAMPLES)], [2.5, 97.5])
+    found = [resampled(chance.integers(n, size=(_AT_ONCE, n))) for _ in range(RESAMPLES // _AT_ONCE)]
+    low, high = np.percentile(np.concatenate(found), [2.5, 97.5])
     if low == high:
         low, high = (value + (bound - value) * 3 / n for bound in bounds)
     return Figure(value, min(value, float(low)), max(value, float(high)), n)

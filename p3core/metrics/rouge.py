@@ -13,7 +13,8 @@ def rouge(references: Sequence[str], texts: Sequence[str]) -> Scores:
 
     scorer = RougeScorer(list(_METRICS.values()), use_stemmer=True)
     found = [scorer.score(_lines(reference), _lines(text)) for reference, text in zip(references, texts, strict=True)]
-    return {metric: [100.0 * scores[name].fmeasure for scores in found] for metric, name in _METRICS.items()}
+    scores = {metric: [100.0 * each[name].fmeasure for each in found] for metric, name in _METRICS.items()}
+    return scores | {"rouge_avg": [sum(three) / len(three) for three in zip(*scores.values(), strict=True)]}
 
 
 def _lines(text: str) -> str:

@@ -13,13 +13,24 @@ Scores = dict[str, list[float]]  # by metric, one per output
 
 
 def stance_kept(model: StanceModel, articles: Sequence[str], summaries: Sequence[str]) -> Scores:
-    """SUC: the summary has its article's label. DIST: how far apart the labels are, on -1, 0, 1.
+    """`suc`: the summary has its article's label. `shift`: how far right its label lies, on -1, 0, 1. `dist`: how far.
 
     A missing summary, given as "", is as far off as a summary could be.
     """
-    before, after = (model.probabilities(texts).argmax(axis=1) for texts in (articles, summaries))
-    distance = np.where([not text for text in summaries], 1 + np.abs(before - 1), np.abs(before - after))
-    return {"suc": (distance == 0).astype(float).tolist(), "dist": distance.astype(float).tolist()}
+    distinct = list(dict.fromkeys(articles))
+    label = dict(zip(distinct, model.probabilities(distinct).argmax(axis=1), strict=True))
+    before, read = np.array([label[article] for article in articles]), model.probabilities(summaries)
+    is_missing = np.array([not text for text in summaries])
+    shift = np.where(is_missing, np.where(before, 0, 2), read.argmax(axis=1)) - before
+    found = {"suc": shift == 0, "dist": np.abs(shift), "shift": shift}
+    found["p_article_stance"] = ~is_missing * read[np.arange(len(before)), before].round(6)
+    return {metric: values.astype(float).tolist() for metric, values in found.items()}
+
+
+def agreement(one: StanceModel, other: StanceModel, texts: Sequence[str]) -> Scores:
+    """Where guide and judge differ on a whole article, a summary that pleases the one is apt to miss by the other."""
+    labels = (model.probabilities(texts).argmax(axis=1) for model in (one, other))
+    return {"agreement": np.equal(*labels).astype(float).tolist()}
 
 
 def stance_flipped(model: StanceModel, headlines: Sequence[str], flips: Sequence[str], to: Sequence[str]) -> Scores:

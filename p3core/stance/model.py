@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,3 +37,11 @@ def load_stance(model: Model) -> StanceModel:
 
 def stances(probabilities: Probabilities) -> list[str]:
     return [SIDES[index] for index in probabilities.argmax(axis=1)]
+
+
+def stance_rows(model: StanceModel, texts: Sequence[str]) -> list[dict[str, Any]]:
+    probabilities = model.probabilities(texts)
+    return [
+        {"stance": stance} | {f"p_{side}": p for side, p in zip(SIDES, row, strict=True)}
+        for stance, row in zip(stances(probabilities), probabilities.tolist(), strict=True)
+    ]

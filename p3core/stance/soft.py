@@ -1,41 +1,84 @@
-"""A linear stance model that reads distributions over tokens, so that a sampler can follow its gradient."""
+"""Stance models that read distributions over tokens, so that a sampler can follow their gradient.
 
+A distribution is given by its candidates, likeliest first: `ids` and `weights` [batch, positions, candidates].
+The result is log-probabilities [batch, sides]. Nothing is read back from the device.
+"""
+
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
+from torch.nn.functional import embedding_bag
 
 from p3core.corpus.words import hash_words
 from p3core.errors import ModelError
+from p3core.pretrained import torch_device
 from p3core.stance.bag import BagStance
+from p3core.stance.model import StanceModel
+from p3core.stance.transformer import TransformerStance
+
+SoftStance = Callable[[Tensor, Tensor], Tensor]
 
 
-class SoftLinear:
-    """Exact on the likeliest tokens, and linear round them: a token that is a word adds that word's own weight."""
+def soften(model: StanceModel, tokenizer: Any, words: int) -> SoftStance:
+    """For the tokens of a `tokenizers.Tokenizer`, calibrated for texts of about so many words."""
+    soft: SoftStance
+    if isinstance(model, TransformerStance):
+        soft = _SoftTransformer(model, tokenizer)
+    elif isinstance(model, BagStance) and model.kind == "linear":
+        soft = _SoftLinear(model, tokenizer)
+    else:
+        raise ModelError("this stance model cannot guide by gradients. Use a linear or a transformer model.")
+    scale, offsets = (torch.tensor(each, device=torch_device()).float() for each in model.calibration.at([words]))
+    return lambda ids, weights: (soft(ids, weights) * scale + offsets).log_softmax(dim=-1)
+
+
+def expected(table: Tensor, ids: Tensor, weights: Tensor) -> Tensor:
+    """The weighted sum of each position's candidates' rows: [batch, positions, columns]."""
+    sums = embedding_bag(ids.flatten(0, 1), table.to(weights), per_sample_weights=weights.flatten(0, 1), mode="sum")
+    return sums.unflatten(0, ids.shape[:2])
+
+
+class _SoftLinear:
+    """The model's weights for single words. A token that starts a word stands for that word."""
 
     def __init__(self, model: BagStance, tokenizer: Any) -> None:
-        """`tokenizer` is a `tokenizers.Tokenizer`."""
-        if model.kind != "linear":
-            raise ModelError(f"a {model.kind} model cannot guide by gradients. Use a linear or a transformer model.")
-        self.model, self.tokenizer = model, tokenizer
         # After another word, only a token that starts a word has a space before it.
         before = tokenizer.encode("a", add_special_tokens=False).ids
         spelt = tokenizer.decode_batch([[*before, token] for token in range(tokenizer.get_vocab_size())])
-        words = [hash_words(text.strip().partition(" ")[2]) for text in spelt]
-        rows, columns = model.vocabulary.find(words)
-        table = np.zeros((len(words), len(model.bias)))
-        np.add.at(table, rows, model.weights[columns] * model.vocabulary.scales[columns, None])
-        self._table = torch.from_numpy(table)  # [vocabulary, sides]
+        rows, columns = model.vocabulary.find([hash_words(text.strip().partition(" ")[2]) for text in spelt])
+        scales, table = model.vocabulary.scales[columns, None], np.zeros((len(spelt), len(model.bias) + 1), np.float32)
+        np.add.at(table, rows, np.hstack([model.weights[columns] * scales, scales**2]))
+        self._table, self._bias = (torch.tensor(each, device=torch_device()) for each in (table, model.bias))
 
-    def soft_logits(self, tokens: torch.Tensor) -> torch.Tensor:
-        """Calibrated log-probabilities [batch, sides] of distributions over tokens [batch, positions, vocabulary]."""
-        if tokens.shape[-1] < len(self._table):
-            raise ModelError(f"the tokenizer has {len(self._table):,} tokens, not {tokens.shape[-1]:,}")
-        likeliest, table = tokens.argmax(dim=-1).clamp(max=len(self._table) - 1), self._table.to(tokens)
-        texts, vocabulary = self.tokenizer.decode_batch(likeliest.tolist()), self.model.vocabulary
-        logits, words = self.model.logits(texts)
-        rows, columns = vocabulary.find(list(map(hash_words, texts)))
-        norms = np.sqrt(np.bincount(rows, vocabulary.scales[columns] ** 2, len(texts))).clip(min=1)[:, None]
-        moved = (tokens[..., : len(table)] @ table - table[likeliest]).sum(dim=1) / tokens.new_tensor(norms)
-        scales, offsets = map(tokens.new_tensor, self.model.calibration.at(words))
-        return ((tokens.new_tensor(logits) + moved) * scales + offsets).log_softmax(dim=-1)
+    def __call__(self, ids: Tensor, weights: Tensor) -> Tensor:
+        sums = expected(self._table, ids, weights).sum(dim=1)
+        return sums[:, :-1] / (sums[:, -1:] + 1e-3).sqrt() + self._bias  # a text's features have length 1
+
+
+class _SoftTransformer:
+    """Positions whose likeliest token is padding, or marks a start or an end, are skipped. Names are not masked."""
+
+    def __init__(self, model: TransformerStance, tokenizer: Any) -> None:
+        from transformers import MODEL_FOR_MASKED_LM_MAPPING
+
+        config, reader = model.network.config, model.reader
+        if config.is_encoder_decoder or type(config) not in MODEL_FOR_MASKED_LM_MAPPING:
+            raise ModelError(f"a {config.model_type} classifier cannot guide by gradients. Use one like RoBERTa.")
+        if reader.tokenizer.get_vocab() != tokenizer.get_vocab():
+            raise ModelError("the guide has another tokenizer than the model that it is to guide")
+        self._model, self._table = model, model.network.get_input_embeddings().weight.float()
+        self._is_word = torch.ones(len(self._table), dtype=torch.long, device=torch_device())
+        self._is_word[list(reader.special)] = 0
+        self._before, self._after = self._table[reader.before], self._table[reader.after]
+
+    def __call__(self, ids: Tensor, weights: Tensor) -> Tensor:
+        before, after = (frame.to(weights).expand(len(ids), -1, -1) for frame in (self._before, self._after))
+        embedded = torch.cat([before, expected(self._table, ids, weights), after], dim=1)
+        mask = torch.nn.functional.pad(self._is_word[ids[..., 0]], (before.shape[1], after.shape[1]), value=1)
+        # Given in this form, transformers does not look at the mask on the host.
+        blocked = (1 - mask[:, None, None]).to(self._model.network.dtype) * torch.finfo(self._model.network.dtype).min
+        inputs = {"inputs_embeds": embedded, "attention_mask": blocked}
+        return self._model.side_logits(**{name: each.to(self._model.network.dtype) for name, each in inputs.items()})

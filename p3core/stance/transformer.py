@@ -154,42 +154,6 @@ class TransformerStance:
             logits[chunk] = self._read(self.reader.tokens(prose))
         return logits, words
 
-    def soft_logits(self, tokens: "Tensor") -> "Tensor":
-        """Calibrated log-probabilities [batch, sides] of distributions over tokens [batch, positions, vocabulary].
-
-        Differentiable. Positions whose likeliest token is padding, or marks a start or an end, are skipped.
-        Names are not masked.
-        """
-        import torch
-        from torch.nn.utils.rnn import pad_sequence
-
-        reader, table = self.reader, self._embeddings(tokens.shape[-1])
-        embedded = tokens.to(table) @ table[: tokens.shape[-1]]  # [batch, positions, hidden]
-        windows, counts, words = [], [], []
-        for row, likeliest in zip(embedded, tokens.argmax(dim=-1).tolist(), strict=True):
-            kept = [position for position, token in enumerate(likeliest) if token not in reader.special]
-            parts = [row[kept[window]] for window in reader.windows(len(kept))]
-            windows += [torch.cat([table[reader.before], part, table[reader.after]]) for part in parts]
-            counts.append(len(parts))
-            words.append(len(hash_words(reader.tokenizer.decode(likeliest))))
-        mask = pad_sequence([torch.ones(len(window), dtype=torch.long) for window in windows], batch_first=True)
-        read = self._forward(
-            inputs_embeds=pad_sequence(windows, batch_first=True), attention_mask=mask.to(table.device)
-        )
-        logits = torch.stack([part.mean(dim=0) for part in read.split(counts)])
-        scales, offsets = map(logits.new_tensor, self.calibration.at(words))
-        return (logits * scales + offsets).log_softmax(dim=-1).to(tokens.device)
-
-    def _embeddings(self, vocabulary: int) -> "Tensor":
-        from transformers import MODEL_FOR_MASKED_LM_MAPPING
-
-        config, table = self.network.config, self.network.get_input_embeddings().weight
-        if config.is_encoder_decoder or type(config) not in MODEL_FOR_MASKED_LM_MAPPING:
-            raise ModelError(f"a {config.model_type} classifier cannot guide by gradients. Use one like RoBERTa.")
-        if not self.reader.tokenizer.get_vocab_size() <= vocabulary <= len(table):
-            raise ModelError(f"the guide knows {len(table):,} tokens, not {vocabulary:,}: it has another tokenizer")
-        return table
-
     def _read(self, texts: list[list[int]]) -> NDArray[np.float64]:
         """The mean logits of each text's windows. Those of a batch are alike in length."""
         import torch
@@ -201,10 +165,10 @@ class TransformerStance:
             size = max(_TOKENS_AT_ONCE[torch_device()] // (len(windows[start][1]) + 1), 1)
             rows, batch = zip(*windows[start : start + size], strict=True)
             with torch.inference_mode():
-                np.add.at(sums, list(rows), self._forward(**self.reader.inputs(batch)).cpu().numpy())
+                np.add.at(sums, list(rows), self.side_logits(**self.reader.inputs(batch)).cpu().numpy())
             start += size
         return sums / np.bincount([row for row, _ in windows])[:, None]
 
-    def _forward(self, **inputs: "Tensor") -> "Tensor":
+    def side_logits(self, **inputs: "Tensor") -> "Tensor":
         """Logits [windows, sides]. The probabilities of a side's labels add up."""
         return (self.network(**inputs).logits[:, None, :] + self._members).logsumexp(dim=-1)

@@ -4,27 +4,35 @@ from typing import Any
 
 from p3core.corpus.prose import sentences
 from p3core.selection import Output
-from p3core.summarize.lead import bounded
+from p3core.summarize.compose import Article
+from p3core.summarize.faithfulness import stands_alone
+from p3core.summarize.lead import bounded, opening
 from p3core.summarize.method import Summarizer
-from p3core.summarize.source import Choice, choose_sentences
 
-CHOICE = Choice(words=60)
+WORDS = 60
 
 
 class Extractive(Summarizer):
-    name = "extractive"
+    kind = "extractive"
     is_baseline = False
     batch_size = 200
 
     @property
-    def model_id(self) -> None:
-        return None
+    def settings(self) -> dict[str, Any]:
+        return {"guide": self.tools.guide_id, "words": self.words}
 
     @property
-    def settings(self) -> dict[str, Any]:
-        return {"guide": self.tools.guide_id, **CHOICE._asdict()}
+    def words(self) -> int:
+        return self.tools.words or WORDS
 
     def write(self, texts: list[str]) -> list[Output]:
+        return [Output(self.extract(article)) for article in self.read(texts)]
+
+    def read(self, texts: list[str]) -> list[Article]:
         guide = self.tools.guide
-        articles = zip(map(sentences, texts), guide.probabilities(texts).argmax(axis=1), strict=True)
-        return [Output(bounded(choose_sentences(parts, stance, guide, CHOICE))) for parts, stance in articles]
+        return [Article(sentences(text), p, guide) for text, p in zip(texts, guide.probabilities(texts), strict=True)]
+
+    def extract(self, article: Article) -> str:
+        first, *rest = article.parts
+        draft = opening(list(dict.fromkeys([first, *filter(stands_alone, rest)])), self.words)
+        return bounded([article.compose([draft], self.words) or first], self.words)

@@ -1,57 +1,63 @@
-"""`guided`: the model reads the sentences that carry the news and the stance, and the guide picks a candidate."""
+"""`guided`: another method drafts from the article's news and stance, the gates mend, and the guide composes."""
 
 import re
 from typing import Any
 
-from p3core.corpus.prose import is_finished, sentences, split_sentences
-from p3core.selection import Output, select
-from p3core.summarize import extractive
+from p3core.selection import Output
+from p3core.summarize.compose import Article
+from p3core.summarize.extractive import Extractive
 from p3core.summarize.faithfulness import MIN_SUPPORT, Faithfulness
-from p3core.summarize.lead import bounded
-from p3core.summarize.method import Summarizer
-from p3core.summarize.plain import decoding
-from p3core.summarize.source import Choice, choose_sentences, news_carried
+from p3core.summarize.lead import opening
+from p3core.summarize.method import Tools, without_cut_off_end
 
-NEWS_WEIGHT = 2.0
+DRAFTS = 4
+OPENING, CARRIERS = 3.0, 2  # what the writer reads: so many times the summary's length, and so many sentences besides
 _ENDS_A_QUOTATION = re.compile(r"\b(\w+)(?:[.,][”\"]|[”\"]\.)")
 _RUNS_ON = re.compile(r"\b(\w+)([”\"])(?= [A-Z](?!\w*(?: [A-Z]\w*){0,3} sa(?:id|ys)\b)|$)")
 
 
-class Guided(Summarizer):
-    name = "guided"
-    is_baseline = False
-    choice = Choice()
-    candidates = 6
+class Guided(Extractive):
+    kind = "guided"
+    takes = "METHOD"
+
+    def __init__(self, tools: Tools, argument: str = "") -> None:
+        from p3core.summarize import summarizer
+
+        super().__init__(tools, argument)
+        self.writer = summarizer(argument or "plain", tools)
+        self.batch_size = 2 * self.writer.batch_size
+
+    @property
+    def model_id(self) -> str | None:
+        return self.writer.model_id
 
     @property
     def settings(self) -> dict[str, Any]:
-        models = {"guide": self.tools.guide_id, "entailment": self.tools.entailment_checkpoint}
-        return models | {"support": MIN_SUPPORT, "candidates": self.candidates, **self.choice._asdict()}
+        gates = {"entailment": self.tools.entailment_checkpoint, "support": MIN_SUPPORT}
+        return self.writer.settings | super().settings | gates | {"drafts": DRAFTS}
 
     def write(self, texts: list[str]) -> list[Output]:
-        guide, model = self.tools.guide, self.tools.model
-        stances = guide.probabilities(texts).argmax(axis=1)
-        articles = list(map(sentences, texts))
-        sources = [choose_sentences(*each, guide, self.choice) for each in zip(articles, stances, strict=True)]
-        drafts = model.generate(list(map(" ".join, sources)), self.candidates, self.candidates, **decoding(model))
-        return [self._select(*each) for each in zip(articles, stances, drafts, strict=True)]
+        articles = self.read(texts)
+        drafts = self.writer.drafts(list(map(self._source, articles)), DRAFTS)
+        return [self._gated(*each) for each in zip(articles, drafts, strict=True)]
 
-    def _select(self, parts: list[str], stance: int, drafts: list[str]) -> Output:
-        """Any candidate with the article's stance beats all without it. Then the news counts too."""
-        faithfulness = Faithfulness(parts, lambda: self.tools.entailment)
-        candidates = [faithfulness.mended(_whole_sentences(draft, parts)) for draft in drafts]
-        read = self.tools.guide.probabilities(candidates)
-        merit = (read[:, stance] + NEWS_WEIGHT * news_carried(parts, candidates)) / (1 + NEWS_WEIGHT)
-        best = select(candidates, ((read.argmax(axis=1) == stance) + merit).tolist(), [])
-        if best.text:
-            return best
-        own = choose_sentences(parts, stance, self.tools.guide, extractive.CHOICE)
-        return Output(bounded(own), select(drafts, [0] * len(drafts), faithfulness.gates()).reason or best.reason)
+    def _gated(self, article: Article, drafts: list[str]) -> Output:
+        faithfulness = Faithfulness(article.parts, lambda: self.tools.entailment)
+        mended = [faithfulness.mended(_whole_sentences(draft, article.parts)) for draft in drafts]
+        if summary := article.compose(mended, self.words):
+            return Output(summary)
+        return Output(self.extract(article), faithfulness.verdict(drafts))
+
+    def _source(self, article: Article) -> str:
+        if not article.is_political:
+            return " ".join(article.parts)
+        first = opening(article.parts, round(OPENING * self.words))
+        later = sorted(index for index in article.carriers[:CARRIERS] if index >= len(first))
+        return " ".join([*first, *(article.parts[index] for index in later)])
 
 
-def _whole_sentences(draft: str, article: list[str]) -> str:
-    """The draft without a last sentence that the length limit cut off, and with the full stops that BART drops."""
+def _whole_sentences(draft: str, article: list[str]) -> list[str]:
+    """With the full stops that BART drops at the end of a quotation."""
     endings = set(_ENDS_A_QUOTATION.findall(" ".join(article)))
     draft = _RUNS_ON.sub(lambda found: f"{found[1]}.{found[2]}" if found[1] in endings else found[0], draft)
-    parts = split_sentences(draft)
-    return " ".join(parts if len(parts) < 2 or is_finished(parts[-1]) else parts[:-1])
+    return without_cut_off_end(draft)

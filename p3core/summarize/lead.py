@@ -1,5 +1,6 @@
 """`lead`: the article's opening sentences, the trivial baseline."""
 
+from itertools import accumulate
 from typing import Any
 
 from p3core.corpus.prose import sentences
@@ -10,21 +11,25 @@ SENTENCES = 3
 MAX_WORDS = 150  # for text that has no full stops
 
 
-def bounded(parts: list[str]) -> str:
-    return " ".join(" ".join(parts).split(" ")[:MAX_WORDS])
+def bounded(parts: list[str], words: int | None) -> str:
+    return " ".join(" ".join(parts).split(" ")[: max(MAX_WORDS, 2 * (words or 0))])
+
+
+def opening(parts: list[str], words: int) -> list[str]:
+    """The first sentences, as near to this many words as they come."""
+    totals = list(accumulate(part.count(" ") + 1 for part in parts))
+    return parts[: 1 + min(range(len(parts)), key=lambda index: abs(totals[index] - words))]
 
 
 class Lead(Summarizer):
-    name = "lead"
+    kind = "lead"
     batch_size = 1000
 
     @property
-    def model_id(self) -> None:
-        return None
-
-    @property
     def settings(self) -> dict[str, Any]:
-        return {"sentences": SENTENCES}
+        return super().settings or {"sentences": SENTENCES}
 
     def write(self, texts: list[str]) -> list[Output]:
-        return [Output(bounded(sentences(text)[:SENTENCES])) for text in texts]
+        words = self.tools.words
+        chosen = (opening(parts, words) if words else parts[:SENTENCES] for parts in map(sentences, texts))
+        return [Output(bounded(parts, words)) for parts in chosen]

@@ -1,14 +1,19 @@
 """What every summary method is."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any
 
-from p3core.corpus.prose import sentences
+from p3core.cards import Model, untrained
+from p3core.corpus.prose import is_finished, sentences, split_sentences
+from p3core.defaults import ENTAILMENT_MODEL, SUMMARY_MODEL
+from p3core.diffusion.settings import Sampling
 from p3core.entailment import Entailment
+from p3core.language_model import LanguageModelSettings
+from p3core.methods import Method
 from p3core.selection import Output
-from p3core.seq2seq import Seq2Seq
+from p3core.seq2seq import Writer, load_writer
 from p3core.stance.model import StanceModel
 
 MIN_WORDS = 80  # asked to shorten less than this, a model pads its summary with things it makes up
@@ -18,40 +23,46 @@ def is_short(prose: str) -> bool:
     return prose.count(" ") + 1 < MIN_WORDS
 
 
+def without_cut_off_end(draft: str) -> list[str]:
+    """A model's sentences, without a last one that the length limit cut off."""
+    parts = split_sentences(draft)
+    return parts if len(parts) < 2 or is_finished(parts[-1]) else parts[:-1]
+
+
 @dataclass
 class Tools:
-    """What methods may use. The judge is not among them."""
+    """What methods may use and share. The judge is not among them."""
 
     guide: StanceModel
     guide_id: str
-    checkpoint: str
-    entailment_checkpoint: str
+    checkpoint: str = SUMMARY_MODEL
+    entailment_checkpoint: str = ENTAILMENT_MODEL
+    language_model: LanguageModelSettings = field(default_factory=LanguageModelSettings)
+    words: int | None = None  # about how long a summary is to be. None leaves it to each method
+    sampling: Sampling = field(default_factory=Sampling)
+    trained: Callable[[str], Model] = untrained  # the current model of a role that has no starter
+    _writers: dict[str, Writer] = field(default_factory=dict, init=False)
 
-    @cached_property
-    def model(self) -> Seq2Seq:
-        return Seq2Seq(self.checkpoint)
+    def writer(self, checkpoint: str) -> Writer:
+        if checkpoint not in self._writers:
+            self._writers[checkpoint] = load_writer(checkpoint)
+        return self._writers[checkpoint]
 
     @cached_property
     def entailment(self) -> Entailment:
         return Entailment(self.entailment_checkpoint)
 
 
-class Summarizer:
-    name: ClassVar[str]
-    is_baseline: ClassVar[bool] = True
-    batch_size: ClassVar[int] = 8  # about what two cores write in 20 seconds
+class Summarizer(Method):
+    batch_size = 8
 
-    def __init__(self, tools: Tools) -> None:
+    def __init__(self, tools: Tools, argument: str = "") -> None:
+        super().__init__(argument)
         self.tools = tools
 
     @property
-    def model_id(self) -> str | None:
-        return self.tools.checkpoint
-
-    @property
     def settings(self) -> dict[str, Any]:
-        """Everything else that the output depends on."""
-        return {}
+        return {"words": self.tools.words} if self.tools.words else {}
 
     def __call__(self, texts: Sequence[str | None]) -> list[Output]:
         """An output for each text. One that is as short as a summary is its own, marked as a fallback."""
@@ -68,4 +79,9 @@ class Summarizer:
         return [outputs[index] for index in range(len(texts))]
 
     def write(self, texts: list[str]) -> list[Output]:
-        raise NotImplementedError
+        """By default, each text's first draft."""
+        return [Output(best) if best else Output(None, "the model wrote nothing") for best, *_ in self.drafts(texts, 1)]
+
+    def drafts(self, texts: list[str], count: int) -> list[list[str]]:
+        """Up to `count` candidates for each text, best first. A method defines this or `write`."""
+        return [[output.text or ""] for output in self.write(texts)]

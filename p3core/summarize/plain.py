@@ -1,27 +1,39 @@
-"""`plain`: the checkpoint as its authors set it up, on as much of the article as it can read."""
+"""`plain`: a sequence-to-sequence checkpoint as its authors set it up, on as much of the article as it can read."""
 
-from typing import Any
-
-from p3core.selection import Output
-from p3core.seq2seq import Seq2Seq
+from p3core.seq2seq import Decoding
 from p3core.summarize.method import Summarizer
 
-
-def decoding(model: Seq2Seq) -> dict[str, Any]:
-    """The checkpoint's own decoding settings, in CTranslate2's terms."""
-    return {
-        "min_decoding_length": model.config.get("min_length") or 1,
-        "max_decoding_length": model.config.get("max_length") or 142,
-        "length_penalty": model.config.get("length_penalty") or 1.0,
-        "no_repeat_ngram_size": model.config.get("no_repeat_ngram_size") or 0,
-    }
+TOKENS_A_WORD = 1.3
+PRESERVE = "Keep the political stance of the article."
 
 
 class Plain(Summarizer):
-    name = "plain"
+    kind = "plain"
+    takes = "CHECKPOINT"
     batch_size = 4
+    instruction = ""
 
-    def write(self, texts: list[str]) -> list[Output]:
-        model = self.tools.model
-        found = model.generate(texts, model.config.get("num_beams") or 4, **decoding(model))
-        return [Output(best) if best else Output(None, "the model wrote nothing") for best, *_ in found]
+    @property
+    def model_id(self) -> str:
+        return self.argument or self.tools.checkpoint
+
+    def drafts(self, texts: list[str], count: int) -> list[list[str]]:
+        model = self.tools.writer(self.model_id)
+        own = model.config | (model.config.get("task_specific_params") or {}).get("summarization", {})
+        tokens = TOKENS_A_WORD * (self.tools.words or 0)
+        decoding = Decoding(
+            beams=max(own.get("num_beams") or 4, count),
+            candidates=count,
+            min_tokens=round(0.8 * tokens) or own.get("min_length") or 1,
+            max_tokens=round(1.5 * tokens) or own.get("max_length") or 142,
+            length_penalty=own.get("length_penalty") or 1.0,
+            no_repeat_run=own.get("no_repeat_ngram_size") or 0,
+        )
+        return model.generate([(own.get("prefix") or "") + self.instruction + text for text in texts], decoding)
+
+
+class PlainPreserve(Plain):
+    """P³SUM also gave its summarisers an instruction, although they were not trained to follow one."""
+
+    kind = "plain-preserve"
+    instruction = f"{PRESERVE} "

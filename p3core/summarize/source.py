@@ -1,41 +1,41 @@
-"""Choosing the sentences that carry an article's news and its stance.
+"""Which of an article's sentences carry its news, and which its stance."""
 
-A summary drifts mostly by what it leaves out, so this choice keeps the stance more than any pick among beams does.
-"""
-
-from typing import NamedTuple
+import re
 
 import numpy as np
 
+from p3core.corpus.prose import has_open_quotation
 from p3core.corpus.words import hash_words
 from p3core.stance.model import StanceModel
 from p3core.summarize.faithfulness import stands_alone
 
+NEWS_WEIGHT = 0.3  # of being central to the article, beside 1 for carrying its stance
+MAX_CARRIER_WORDS = 50
+_LEANS_BACK = re.compile(
+    r"\W?(?:He|She|They|It|That|This|These|Those|Such|His|Her|Their|Its|Both|Others?|Another|But|And|Or|So|Yet|Still"
+    r"|Then|Also|However|Instead|Meanwhile|Nevertheless|Because|Which|First|Second|Third|Finally|Here|How|Why|Again)\b"
+    r"|\(|.*\b(?:s?he|they) (?:said|says?|added|told|wrote)\b|.{0,40}\balso\b"
+)
+_QUESTION_OR_CAPTION = re.compile(r"\?\W?$|\d, (?:19|20)\d\d\b.{0,30}$")
 
-class Choice(NamedTuple):
-    words: int = 130  # sentences are added until there are this many
-    news_weight: float = 0.5  # of being central to the article, beside 1 for carrying its stance
-    early_weight: float = 0.3  # of coming early
+
+def leans_back(sentence: str) -> bool:
+    """Whether it needs the sentence before it."""
+    return bool(_LEANS_BACK.match(sentence))
 
 
-def choose_sentences(parts: list[str], stance: int, guide: StanceModel, choice: Choice) -> list[str]:
-    """The first sentence and the best of the whole article, in the author's order."""
-    lengths = np.array([part.count(" ") + 1 for part in parts])
+def stance_carriers(parts: list[str], stance: int, guide: StanceModel) -> list[int]:
+    """The sentences of the whole article that can stand in a summary, those that say most of its stance first."""
     held = guide.probabilities(parts)[:, stance]
-    merit = (
-        _standardised(np.log(held / (1 - held + 1e-9)))
-        + choice.news_weight * _standardised(news_carried(parts, parts))
-        - choice.early_weight * _standardised(np.log1p(np.arange(len(parts))))
-    )
-    is_fragment = ~np.fromiter(map(stands_alone, parts), bool)
-    chosen, words = {parts[0]: 0}, lengths[0]
-    for index in np.lexsort((-merit, is_fragment)):
-        if words >= choice.words:
-            break
-        if parts[index] not in chosen:
-            chosen[parts[index]] = index
-            words += lengths[index]
-    return sorted(chosen, key=chosen.__getitem__)
+    merit = _standardised(np.log(held / (1 - held + 1e-9))) + NEWS_WEIGHT * _standardised(news_carried(parts, parts))
+    first = {part: index for index, part in reversed(list(enumerate(parts)))}
+    return [int(i) for i in np.argsort(-merit, kind="stable") if first[parts[i]] == i and _can_be_moved(parts[i])]
+
+
+def _can_be_moved(sentence: str) -> bool:
+    if sentence.count(" ") >= MAX_CARRIER_WORDS or _QUESTION_OR_CAPTION.search(sentence[-45:]):
+        return False
+    return stands_alone(sentence) and not has_open_quotation(sentence) and not leans_back(sentence)
 
 
 def news_carried(parts: list[str], texts: list[str]) -> np.ndarray:

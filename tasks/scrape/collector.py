@@ -4,10 +4,12 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 
+from p3core.corpus.identity import url_alias
 from p3core.records import Article, Record
 from p3core.scrape.fetcher import Fetcher
 from p3core.scrape.portal import Fault
 from p3core.scrape.response import Response
+from tasks.forgotten import Forgotten
 from tasks.intake import Counts, Intake
 from tasks.outlets import known_outlets, side_finder
 from tasks.scrape.history import LINK_FAILED, History
@@ -30,6 +32,7 @@ class Collector:
         self.run, self.settings, self.scope, self.fetcher, self.pool = run, settings, scope, fetcher, pool
         self.outlets = known_outlets(run.warehouse, settings)
         self.history = History(run.warehouse, settings.scrape)
+        self.forgotten = Forgotten(run.warehouse)
         self.counts = Counts()
         self.records: list[Record] = []
         self.outlets_seen: set[str | None] = set()  # of the articles committed
@@ -41,6 +44,9 @@ class Collector:
 
     def reload_ratings(self) -> None:
         self._side_of = side_finder(self.run.warehouse, self.settings)
+
+    def is_forgotten(self, card: Article) -> bool:
+        return self.forgotten.has(self.outlets.resolve(card.outlet, card.url), [url_alias(card.url)])
 
     def log(self, kind: str, response: Response, fault: Fault | None = None, card: Article | None = None) -> None:
         """Record a request. `fault` is what was wrong with the answer, if one came; `card` is what it was for."""

@@ -14,7 +14,8 @@ def feeds_to_read(collector: Collector) -> dict[str, str]:
     settings, known = collector.settings, collector.outlets
     feeds = {outlet.name: outlet.feeds for outlet in Outlets()} if settings.scrape.default_feeds else {}
     feeds |= {known.resolve(name) or name: o.feeds for name, o in settings.outlets.items() if o.feeds is not None}
-    return {url: name for name, urls in feeds.items() if collector.scope.has_outlet(name, known) for url in urls}
+    wanted = [name for name in feeds if collector.scope.has_outlet(name, known) and not collector.forgotten.has(name)]
+    return {url: name for name in wanted for url in feeds[name]}
 
 
 def collect_feeds(collector: Collector, feeds: dict[str, str]) -> None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from itertools import filterfalse
 
 from p3core.corpus.identity import url_alias
 from p3core.progress import progress
@@ -21,7 +22,7 @@ def collect_portals(collector: Collector, cards: list[Article], is_stored: bool 
         url for url, card in stored_cards(collector, [card.url for card in cards if card.url]) if not card.is_excerpt
     }
     same_page: dict[int | None, list[Article]] = defaultdict(list)
-    for card in cards:
+    for card in filterfalse(collector.is_forgotten, cards):
         is_wanted = card.url and card.url not in full and collector.history.is_due("article", card.url)
         same_page[url_alias(card.url) if is_wanted and collector.settings.scrape.portals else None].append(card)
     unwanted = same_page.pop(None, [])

@@ -15,7 +15,7 @@ from tasks.scrape.stories import cards_of, news_page_of
 
 def reparse_pages(collector: Collector) -> None:
     urls: dict[str, list[str]] = defaultdict(list)
-    for row in collector.run.warehouse.rows("SELECT kind, url FROM stored_pages ORDER BY commit_order"):
+    for row in collector.run.warehouse.rows("SELECT kind, url FROM stored_pages ORDER BY run_id, commit_order"):
         urls[row["kind"]].append(row["url"])
     if not urls:
         raise InputError(f"{collector.run.warehouse.folder} holds no pages to parse again: run `p3 scrape` first")

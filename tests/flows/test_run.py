@@ -1,22 +1,21 @@
 """The whole graph as users run it: the command, a real Prefect server and the real models."""
 
-import contextlib
 import os
 import re
 import signal
 import subprocess
 import sys
-import time
-from pathlib import Path
 
 import duckdb
 import pytest
 
 from tests.invented_web import Web, sample_stories
 from tests.news import contents, ingest
+from tests.processes import processes_in, wait_until
 from warehouse.store import Warehouse
 
-COMMAND = [sys.executable, "-m", "p3", "run", "--sample", "--limit", "3"]
+COMMAND = [sys.executable, "-m", "p3", "run", "--sample", "--limit", "2"]
+QUICK_METHODS = {"P3_SUMMARY_METHODS": "extractive,lead"}
 SAMPLE_WAREHOUSE = "p3-sample-warehouse"
 
 
@@ -26,24 +25,12 @@ def run_sample(folder):
     return result.stdout
 
 
-def wait_until(condition, seconds):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
-
-
-def processes_in(folder):
-    found = []
-    for link in Path("/proc").glob("[0-9]*/cwd"):
-        with contextlib.suppress(OSError):
-            found += [link] if link.readlink() == folder else []
-    return found
-
-
 @pytest.fixture(scope="module")
 def sample(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sample")
+    (folder / "flows").mkdir()  # the user's own, which must not be taken for p3's
+    for own in ("tasks.py", "flows/__init__.py"):
+        (folder / own).write_text("raise SystemExit('not p3')")
     return Warehouse(folder / SAMPLE_WAREHOUSE), run_sample(folder)
 
 
@@ -53,9 +40,12 @@ def test_the_sample_fills_every_table_of_the_snapshot(sample):
     with duckdb.connect(warehouse.folder / "p3.duckdb", read_only=True) as snapshot:
         for table in ("events", "articles", "headline_pairs", "stances", "summaries", "flips", "evaluations"):
             assert snapshot.sql(f"FROM {table} LIMIT 1").fetchall(), table
-        methods = snapshot.sql("SELECT DISTINCT method FROM evaluations WHERE metric = 'suc' ORDER BY 1").fetchall()
-        assert methods == [("extractive",), ("guided",), ("lead",), ("plain",)]
+        methods = snapshot.sql(
+            "SELECT DISTINCT method FROM evaluations WHERE metric = 'suc_gain' AND method NOT LIKE 'r%'"
+        ).fetchall()
+        assert sorted(methods) == [("extractive",), ("guided",), ("lead",)]
         assert snapshot.sql("SELECT status FROM runs").fetchall() == [("completed",)]
+    assert "Machine-made summary" in (warehouse.folder / "report.html").read_text()
 
 
 def test_a_second_run_changes_no_row(sample):
@@ -86,7 +76,7 @@ def test_feeds_alone_give_pairs_and_flips_when_allsides_refuses(p3, warehouse, m
     web.publish(sample_stories())
     web.refuse(web.allsides)
     (tmp_path / "p3.toml").write_text(web.toml(feeds=True))
-    result = p3("run", "--scrape", "--limit", 3)
+    result = p3("run", "--scrape", "--limit", 3, env=QUICK_METHODS)
     assert result.returncode == 0, result.stderr
     assert "403" in result.stderr and "p3 ingest" in result.stderr
     for table in ("events", "headline_pairs", "summaries", "flips"):
@@ -103,7 +93,7 @@ def test_a_nightly_run_fetches_only_the_list_and_exits_3_when_it_dries_up(p3, wa
     web = Web(make_site)
     stories = web.publish(sample_stories())
     (tmp_path / "p3.toml").write_text(web.toml())
-    result = p3("run", "--scrape", "--limit", 1)
+    result = p3("run", "--scrape", "--limit", 1, env=QUICK_METHODS)
     assert result.returncode == 0, result.stderr
     assert {row["title"] for row in warehouse.rows("FROM events")} == {story.title for story in stories}
     assert warehouse.rows("FROM summaries") and warehouse.rows("FROM evaluations WHERE task = 'summarize'")

@@ -116,6 +116,24 @@ def test_flip_takes_its_side_from_the_rating_the_outlet_or_the_flag(p3, tmp_path
     assert [(f["id"], f["flipped"]) for f in found] == [(1, "First one"), (2, "Second one")]
 
 
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("run --sample --method guidde", "not one of guided"),
+        ("evaluate --method copy --task summarize", "not one of guided"),
+        ("evaluate --words 3", "15 to 300 words"),
+        ("train stance --preset paper", "--preset does not go"),
+        ("status --max-age soon", "such as 90m"),
+        ("export artcles", "The tables are"),
+        ("forget", "--outlet or --url"),
+        ("deploy", "PREFECT_API_URL"),
+    ],
+)
+def test_a_wrong_command_is_refused_before_anything_starts(p3, tmp_path, command, message):
+    result = p3(*command.split())
+    assert result.returncode == 2 and message in result.stderr and not list(tmp_path.iterdir())
+
+
 def test_a_missing_model_is_named_with_the_way_to_supply_it(p3):
     result = p3("summarize", "-", input=ARTICLE, env={"P3_SUMMARY_MODEL": "nobody/nothing", "HF_HUB_OFFLINE": "1"})
     assert result.returncode == 1 and "hf download nobody/nothing" in result.stderr and "Traceback" not in result.stderr

@@ -72,7 +72,7 @@ def test_a_dump_of_one_side_trains_nothing(warehouse, caplog):
 
 def test_the_flipper_trains_within_a_time_budget_and_goes_on_later(warehouse, monkeypatch):
     monkeypatch.setattr(
-        "tasks.train_flipper.written_examples", lambda held_out: written_examples(held_out=held_out)[:5]
+        "tasks.train_flipper.written_examples", lambda words, held_out: written_examples(words, held_out=held_out)[:5]
     )
     towns = [f"{a}{b}" for a in ("Ash", "Elm", "Oak", "Fir", "Yew") for b in ("ford", "ton", "by", "wick", "ham")]
     wording = {"left": "{} approves the budget", "right": "{} passes the budget"}

@@ -2,10 +2,14 @@ import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import duckdb
 import pytest
 
+from tasks.settings import OutletSettings, Settings
+from tests.news import corpus, ingest
+from warehouse.dictionary import dictionary
 from warehouse.errors import WarehouseError
 from warehouse.runs import Run, recorded_run
 from warehouse.snapshot import publish
@@ -110,7 +114,8 @@ def test_a_folder_of_other_files_is_refused(tmp_path):
 def test_the_snapshot_has_every_view_with_comments(warehouse):
     warehouse.create()
     with duckdb.connect(publish(warehouse), read_only=True) as snapshot:
-        tables = dict(snapshot.execute("SELECT table_name, comment FROM duckdb_tables()").fetchall())
+        views = "SELECT view_name, comment FROM duckdb_views() WHERE NOT internal"
+        tables = dict(snapshot.execute(f"SELECT table_name, comment FROM duckdb_tables() UNION {views}").fetchall())
         bare = snapshot.execute("FROM duckdb_columns() WHERE NOT internal AND comment IS NULL").fetchall()
     assert tables == {name: view.doc for name, view in VIEWS.items()}
     assert bare == []
@@ -126,3 +131,24 @@ def test_an_analyst_who_writes_and_stays_connected_blocks_nothing(warehouse):
         with duckdb.connect(link, read_only=True) as snapshot:
             assert snapshot.execute("SELECT count(*) FROM events").fetchone() == (3,)
     assert len(list((warehouse.folder / "snapshots").glob("*.duckdb"))) == 2
+
+
+def test_a_snapshot_built_on_the_last_equals_one_written_afresh(warehouse):
+    def articles(file):
+        with duckdb.connect(file.resolve(), read_only=True) as snapshot:
+            return snapshot.execute("FROM articles ORDER BY 1").fetchall()
+
+    ingest(warehouse, [each | {"is_excerpt": True, "rating": None} for each in corpus(3)])
+    publish(warehouse)
+    ingest(warehouse, corpus(5)[3:], settings=Settings(outlets={"Left Herald": OutletSettings("right")}))
+    with recorded_run(warehouse, "test") as run:
+        for text in ("first", "second"):  # the same run writes an article before and after a snapshot
+            with run.batch() as batch:
+                batch.add("articles", [{"article_id": "a", "text": text}])
+            updated = articles(link := publish(warehouse))
+    assert json.loads(link.resolve().with_suffix(".duckdb.json").read_text())[1] == 2
+    assert updated == articles(publish(warehouse, afresh=True)) and "second" in str(updated)
+
+
+def test_the_data_dictionary_is_current():
+    assert (Path(__file__).parents[2] / "docs" / "dictionary.md").read_text() == dictionary() + "\n"

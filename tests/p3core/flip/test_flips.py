@@ -1,16 +1,21 @@
 import re
+from collections import Counter
 from functools import cache
 
 import pytest
 
 from p3core.cards import STARTERS, Model
+from p3core.corpus.camps import actors
 from p3core.entailment import Entailment
 from p3core.flip import FLIPPERS
-from p3core.flip.edits import Framings, edited, edits_between, tokens
+from p3core.flip.article import flip_article
+from p3core.flip.edits import Edit, edited
 from p3core.flip.gates import Gates
 from p3core.flip.lexicon import Lexicon
 from p3core.flip.method import Request, Tools
-from p3core.flip.teaching import examples_from_pair, triples, written_examples
+from p3core.flip.phrasebook import Phrasebook, epithets
+from p3core.flip.teaching import examples_from_pair, prompt, written_examples
+from p3core.flip.triple import triples
 from tasks.settings import Settings
 
 LEXICON = Lexicon.load(STARTERS / "flipper")
@@ -81,40 +86,73 @@ def test_a_flip_may_add_a_judgement_but_not_change_what_happened():
     assert gate("The council rejects the plan") and gate("The council discusses the plan")
 
 
-def test_every_triple_keeps_its_numbers_and_none_is_both_taught_and_held_out():
-    assert len(triples()) >= 2000
-    for triple in triples():
+def test_every_triple_keeps_its_numbers_and_the_camps_get_equal_care():
+    found = [triple.headlines for triple in triples()]
+    assert len(found) >= 6000
+    for triple in found:
         assert len({frozenset(re.findall(r"\d+", headline)) for headline in triple.values()}) == 1, triple
-    taught, held = ({each.target for each in written_examples(held_out=kind)} for kind in (False, True))
-    assert taught & held == {"none"}
+    camps = Counter(actor.camp for triple in found for actor in actors(triple["center"]))
+    assert camps["left"] == pytest.approx(camps["right"], rel=0.15)
+    taught, held = ({each.prompt for each in written_examples(LEXICON, held_out=kind)} for kind in (False, True))
+    assert len(held) > 200 and not taught & held
+
+
+def test_the_model_is_told_who_is_friend_and_foe_but_a_critic_is_neither():
+    assert prompt("Trump critic backs Biden's plan as anti-GOP unions cheer", "right") == (
+        "right: Trump critic backs Biden #'s plan as anti-GOP unions # cheer"
+    )
 
 
 @pytest.mark.parametrize(
-    ("headline", "draft", "expected"),
+    ("headline", "edit", "expected"),
     [
-        ("Mayor Signs a Plan in NYC", "mayor signs a extreme plan in nyc", "Mayor Signs an Extreme Plan in NYC"),
-        ("Hardline mayor’s plan passes, 5-4", "mayor's scheme passes, 5-4", "Mayor’s scheme passes, 5-4"),
-        ("Judge halts it", "embattled judge blocks it", "Embattled judge blocks it"),
+        ("Mayor Signs a Plan in NYC Today", Edit(14, 14, "extreme "), "Mayor Signs an Extreme Plan in NYC Today"),
+        ("Hardline mayor’s plan passes, 5-4", Edit(17, 21, "scheme"), "Hardline mayor’s scheme passes, 5-4"),
+        ("Judge halts it", Edit(0, 0, "embattled "), "Embattled judge halts it"),
+        ("Whitlow has an idea", Edit(15, 19, "useful idea"), "Whitlow has a useful idea"),
     ],
 )
-def test_edits_keep_the_headlines_own_spelling_and_case(headline, draft, expected):
-    assert edited(headline, edits_between(tokens(headline), tokens(draft)), LEXICON.names) == expected
+def test_edits_keep_the_headlines_own_spelling_and_case(headline, edit, expected):
+    assert edited(headline, [edit], LEXICON) == expected
+
+
+PHRASES = """< | criticizes | slams | lashes out at | calls out
+< | bill |  | reckless bill | bold bill; progressive bill
+> | blocks |  | rightly blocks | thwarts
+= | gun bill | gun safety bill | gun safety bill | gun control bill
+"""
 
 
 @pytest.mark.parametrize(
-    ("draft", "is_framing"),
+    ("headline", "to_side", "expected"),
     [
-        ("Lawyers claim Marsh backs plan", True),
-        ("Lawyers say Marsh backs radical plan", True),
-        ("Plumbers say Marsh backs plan", False),
-        ("Lawyers say far-left Marsh backs plan", False),
-        ("Lawyers say Marsh backs plan for ducks", False),
+        ("Biden criticizes banks", "right", ["Biden lashes out at banks"]),
+        ("Trump slams banks", "right", ["Trump calls out banks"]),
+        ("Trump slams banks", "center", ["Trump criticizes banks"]),
+        ("Whitlow criticizes banks", "right", []),
+        ("Judge in case against Trump criticizes banks", "left", []),
+        ("Judge blocks President Obama", "left", ["Judge thwarts President Obama"]),
+        ("Pelosi backs the $2 trillion bill", "left", ["Pelosi backs the bold $2 trillion bill"]),
+        ("Trump signs a gun bill", "right", ["Trump signs a gun control bill"]),
+        ("Trump mocks the 'gun bill'", "right", []),
     ],
 )
-def test_only_edits_that_the_triples_vouch_for_are_framing(draft, is_framing):
-    words = tokens("Lawyers say Marsh backs plan")
-    (edit,) = edits_between(words, tokens(draft))
-    assert Framings(triples()).is_framing(words, edit, "right") == is_framing
+def test_a_wording_leans_by_whom_it_judges(headline, to_side, expected):
+    found = Phrasebook(PHRASES).candidates(headline, to_side)
+    assert [edited(headline, [each.edit], LEXICON) for each in found] == expected
+
+
+def test_praise_goes_only_to_an_actor_who_leads_the_headline():
+    assert epithets("Court hears Mitt Romney", "right") == []
+    assert {each.place for each in epithets("Court hears Mitt Romney", "left")} == {len("Court hears ")}
+
+
+def test_an_article_keeps_its_quotations_and_every_other_character(tools):
+    quoted = "“We will deport illegal immigrants. Illegal immigrants must go,” Marsh said."
+    text = f"The county met on Tuesday.\n\n  It will house illegal immigrants in a school.\n{quoted}\n"
+    flipped, (change,), _ = flip_article(text, Request(None, "right", "left"), FLIPPERS["reframe"](tools))
+    assert "undocumented" in change.after and flipped == text.replace(change.before, change.after)
+    assert flip_article(quoted, Request(None, None, "left"), FLIPPERS["reframe"](tools))[0] is None
 
 
 def test_reframe_uses_each_sides_terms_and_declines_what_has_no_framing(tools):
@@ -124,7 +162,7 @@ def test_reframe_uses_each_sides_terms_and_declines_what_has_no_framing(tools):
         Request("How to bake a better sourdough loaf at home", None, "left"),
     ]
     left, right, plain = FLIPPERS["reframe"](tools)(requests)
-    assert "undocumented" in left.text and "gun control" in right.text
+    assert "undocumented" in left.text and "safety" not in right.text
     assert faults(left.text, requests[0].headline) == faults(right.text, requests[1].headline) == []
     assert plain == (None, "the headline has no political framing to flip")
 
@@ -135,10 +173,3 @@ def test_requests_that_make_no_sense_are_declined_with_the_cause(tools):
     assert [output.text for output in outputs] == [None, None, None, None, "A"]
     for output, cause in zip(outputs, ["no headline", "give --to", "already", "40 words"], strict=False):
         assert cause in output.reason
-
-
-@pytest.mark.parametrize(("kind", "is_framing"), [("Federal", True), ("Hotel", False)])
-def test_a_swap_that_is_bound_to_a_word_needs_that_word(kind, is_framing):
-    words = tokens(f"{kind} workers win a raise")
-    (edit,) = edits_between(words, tokens(f"{kind} bureaucrats win a raise"))
-    assert Framings(triples()).is_framing(words, edit, "right") == is_framing

@@ -2,13 +2,18 @@ import numpy as np
 import pytest
 from sklearn.metrics import f1_score
 
+from p3core.defaults import ENTAILMENT_MODEL
+from p3core.metrics.abstractiveness import abstractiveness
+from p3core.metrics.faithfulness import faithfulness_by
 from p3core.metrics.figures import figures
+from p3core.metrics.fluency import Fluency
 from p3core.metrics.intervals import mean, share
 from p3core.metrics.rouge import rouge
 from p3core.metrics.stance import macro_f1, stance_flipped, stance_kept
 from p3core.stance.examples import Example
 from p3core.stance.train import train_bag
-from tests.news import SIDE_WORDS, prose
+from tests.models import INSTRUCT_MODEL, tiny_roberta
+from tests.news import ARTICLE, SIDE_WORDS, prose
 
 LEFT, CENTER, RIGHT = (prose("new", side) for side in SIDE_WORDS)
 
@@ -20,7 +25,8 @@ def judge():
 
 def test_suc_and_dist_and_a_missing_summary_is_the_worst_miss(judge):
     scores = stance_kept(judge, [LEFT, LEFT, LEFT, LEFT, CENTER], [LEFT, CENTER, RIGHT, "", ""])
-    assert scores == {"suc": [1, 0, 0, 0, 0], "dist": [0, 1, 2, 2, 1]}
+    assert [round(each) for each in scores.pop("p_article_stance")] == [1, 0, 0, 0, 0]
+    assert scores == {"suc": [1, 0, 0, 0, 0], "dist": [0, 1, 2, 2, 1], "shift": [0, 1, 2, 2, -1]}
 
 
 def test_a_copy_and_a_declined_flip_are_misses(judge):
@@ -35,7 +41,12 @@ def test_macro_f1_is_scikit_learns():
 
 def test_rouge_is_stemmed():
     scores = rouge(["Workers cheered the vote"], ["A worker cheers loudly"])
-    assert scores == {"rouge1": [50], "rouge2": [pytest.approx(100 / 3)], "rougeL": [50]}
+    assert scores == {
+        "rouge1": [50],
+        "rouge2": [pytest.approx(100 / 3)],
+        "rougeL": [50],
+        "rouge_avg": [pytest.approx(400 / 9)],
+    }
 
 
 def test_intervals_claim_no_false_certainty():
@@ -52,8 +63,38 @@ def test_figures_come_by_side_and_with_the_paired_gain_over_plain():
         for method, values in {"plain": [0, 0, 1, 1], "guided": [1, 1, 1, 0]}.items()
         for n, side in enumerate(["left", "left", "right", None])
     ]
-    found = {(f["method"], f["metric"], f["side"]): (f["value"], f["n"]) for f in figures(scores)}
+    found = {(f["method"], f["metric"], f["side"]): (f["value"], f["n"]) for f in figures(scores, scores[:4])}
     assert found["guided", "suc", "all"] == (0.75, 4)
     assert found["guided", "suc_gain", "all"] == (0.25, 4)
     assert found["guided", "suc_gain", "left"] == (1, 2)
     assert len(found) == 9
+
+
+def test_density_is_the_mean_length_of_the_copied_run_that_a_word_is_in():
+    scores = abstractiveness(["a b c d x a b e"] * 2, ["a b e y c d", "y z"])
+    assert scores == {"density": [pytest.approx((9 + 4) / 6), 0], "words": [6, 2]}
+
+
+def test_faithfulness_is_the_mean_support_of_the_sentences():
+    true, false = "The raise covers about 40,000 workers.", "The council voted to lower the minimum wage."
+    found = faithfulness_by(ENTAILMENT_MODEL)([ARTICLE] * 3, [true, f"{true} {false}", false])["faithfulness"]
+    assert found == pytest.approx([1, 0.5, 0], abs=0.1)
+
+
+def test_factkb_reads_the_summary_first_and_gives_its_second_label(tmp_path, monkeypatch):
+    import transformers
+
+    monkeypatch.setattr("p3core.metrics.faithfulness.FACTKB_TOKENIZER", ENTAILMENT_MODEL)  # RoBERTa's too
+    model = tiny_roberta(transformers.RobertaForSequenceClassification, tmp_path / "FactKB", initializer_range=0.5)
+    inputs = transformers.AutoTokenizer.from_pretrained(tmp_path / "FactKB")("A raise.", ARTICLE, return_tensors="pt")
+    expected = model.eval()(**inputs).logits.softmax(dim=1)[0, 1].item()
+    assert faithfulness_by(str(tmp_path / "FactKB"))([ARTICLE], ["A raise."]) == {
+        "faithfulness": [pytest.approx(expected)]
+    }
+
+
+def test_shuffled_words_are_less_fluent():
+    plain, shuffled = Fluency(INSTRUCT_MODEL)([], ["The council raised the wage", "Wage the the raised council"])[
+        "surprisal"
+    ]
+    assert plain + 1 < shuffled

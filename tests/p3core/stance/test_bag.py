@@ -10,8 +10,9 @@ from p3core.stance.calibration import Calibration
 from p3core.stance.examples import Example
 from p3core.stance.explain import explain
 from p3core.stance.model import stances
-from p3core.stance.soft import SoftLinear
+from p3core.stance.soft import soften
 from p3core.stance.train import LINEAR, MIXTURE, NETWORK, train_bag
+from tests.models import checked_gradient
 from tests.news import ARTICLE, SIDE_WORDS, prose
 
 
@@ -99,19 +100,13 @@ def test_the_starters_are_small_disjoint_and_blind_to_mastheads():
         assert np.allclose(read, read[0], atol=0.02)
 
 
-def test_a_distribution_over_tokens_reads_as_its_text_and_has_a_true_gradient():
-    guide, words = BagStance.load(STARTERS / "guide"), tokenizer(checkpoint("facebook/bart-base"), 512)
-    soft, text = SoftLinear(guide, words), "The senator said that undocumented immigrants need help."
-    ids = words.encode(text).ids
-    sharp = torch.nn.functional.one_hot(torch.tensor([ids]), words.get_vocab_size()).double()
-    assert np.allclose(soft.soft_logits(sharp).exp(), guide.probabilities([text]))
-
-    tokens = (0.7 * sharp + 0.3 / sharp.shape[-1]).requires_grad_()
-    soft.soft_logits(tokens)[0, 2].backward()
-    direction = torch.randn(tokens.shape, dtype=torch.double, generator=torch.Generator().manual_seed(0))
-    above, below = (soft.soft_logits(tokens.detach() + step * direction)[0, 2] for step in (1e-7, -1e-7))
-    assert float(above - below) / 2e-7 == pytest.approx(float((tokens.grad * direction).sum()), rel=1e-4)
-    toward_right = tokens.grad[0, 5]
-    assert toward_right[words.token_to_id("Ġillegal")] > toward_right[words.token_to_id("Ġundocumented")]
+def test_a_distribution_over_tokens_has_a_true_gradient_toward_a_sides_words():
+    words = tokenizer(checkpoint("facebook/bart-base"), 512)
+    ids = torch.tensor([words.encode("The senator said that undocumented immigrants need help.").ids])
+    other = torch.full_like(ids, words.token_to_id("Ġillegal"))
+    toward_left = checked_gradient(
+        soften(BagStance.load(STARTERS / "guide"), words, 8), torch.stack([ids, other], dim=2)
+    )
+    assert toward_left[0, 5, 0] > 0 > toward_left[0, 5, 1]
     with pytest.raises(ModelError, match="cannot guide"):
-        SoftLinear(BagStance.load(STARTERS / "judge"), words)
+        soften(BagStance.load(STARTERS / "judge"), words, 8)

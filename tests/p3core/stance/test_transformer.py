@@ -8,11 +8,14 @@ import pytest
 import torch
 import transformers
 
+from p3core.diffusion.sampler import gradient
 from p3core.errors import ModelError
-from p3core.pretrained import checkpoint
+from p3core.pretrained import checkpoint, tokenizer
 from p3core.records import RATINGS, SIDES
 from p3core.stance.calibration import Calibration
+from p3core.stance.soft import soften
 from p3core.stance.transformer import Reader, TransformerStance
+from tests.models import checked_gradient
 from tests.news import ARTICLE, prose
 
 WORD_PIECES, BYTE_PAIRS = "sentence-transformers/all-MiniLM-L6-v2", "facebook/bart-base"
@@ -63,8 +66,10 @@ def as_transformers_reads(folder, text):
     return network(**inputs).logits.softmax(dim=-1)[0].detach().numpy()
 
 
-def one_hot(model, rows):
-    return torch.nn.functional.one_hot(torch.tensor(rows), model.network.config.vocab_size).float()
+def candidates(model, text, count=1, padding=0):
+    """The text's tokens as each position's likeliest, with others after them."""
+    ids = torch.tensor([model.reader.tokens([text])[0] + [model.reader.pad] * padding])
+    return ids[..., None] + 7 * torch.arange(count)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -88,9 +93,9 @@ def test_bfloat16_changes_little(classifier, monkeypatch):
     monkeypatch.setattr("p3core.training.has_bfloat16", lambda: True)
     model = TransformerStance.pretrained(folder)
     assert np.allclose(model.probabilities([TEXT, ARTICLE]), exact, atol=0.02)
-    tokens = one_hot(model, model.reader.tokens([TEXT])).requires_grad_()
-    model.soft_logits(tokens)[0, 0].backward()
-    assert tokens.grad.isfinite().all() and tokens.grad.any()
+    ids = candidates(model, TEXT, 3)
+    found = gradient(soften(model, model.reader.tokenizer, 9), ids, torch.zeros(ids.shape), torch.tensor([0]))
+    assert found.isfinite().all() and found.any()
 
 
 @pytest.mark.parametrize(
@@ -173,26 +178,17 @@ def test_windows_cover_a_text_from_end_to_end_and_are_bounded(model):
 @pytest.mark.parametrize("model", ["bert", "roberta"], indirect=True)
 def test_one_hot_tokens_read_as_their_text(model):
     model.calibration = Calibration([0.5, 2.0, 3.0, 4.0])
-    texts, reader = [TEXT, prose(1, sentences=3), ""], model.reader
-    padded = [[*reader.before, *ids, *reader.after, *[reader.pad] * (150 - len(ids))] for ids in reader.tokens(texts)]
-    assert np.allclose(model.soft_logits(one_hot(model, padded)).exp(), model.probabilities(texts), atol=1e-5)
-    bare = one_hot(model, reader.tokens([TEXT]))
-    assert np.allclose(model.soft_logits(bare).exp(), model.probabilities([TEXT]), atol=1e-5)
+    ids = candidates(model, TEXT)
+    read = soften(model, model.reader.tokenizer, 9)(ids, torch.ones(ids.shape))
+    assert np.allclose(read.exp(), model.probabilities([TEXT]), atol=1e-5)
 
 
 @pytest.mark.parametrize(("kind", "labels"), [("bert", SIDES), ("roberta", RATINGS), ("bert", ["left", "right"])])
-def test_the_gradient_matches_finite_differences(classifier, kind, labels):
+def test_the_gradient_matches_finite_differences_and_skips_padding(classifier, kind, labels):
     model = TransformerStance.pretrained(str(classifier(kind, labels)))
-    model.calibration = Calibration([0.5, 2.0, 3.0, 4.0])
     model.network.double()
-    sharp = one_hot(model, model.reader.tokens([TEXT])).double()
-    tokens = (0.7 * sharp + 0.3 / sharp.shape[-1]).requires_grad_()
-    model.soft_logits(tokens)[0, 0].backward()
-    for seed in range(3):
-        direction = torch.randn(tokens.shape, dtype=torch.double, generator=torch.Generator().manual_seed(seed))
-        above, below = (model.soft_logits(tokens.detach() + step * direction)[0, 0] for step in (1e-7, -1e-7))
-        slope = float((tokens.grad * direction).sum())
-        assert abs(slope) > 0.01 and float(above - below) / 2e-7 == pytest.approx(slope, rel=1e-4)
+    found = checked_gradient(soften(model, model.reader.tokenizer, 9), candidates(model, TEXT, 4, padding=3))
+    assert not found[0, -3:].any()
 
 
 @pytest.mark.parametrize(
@@ -202,7 +198,7 @@ def test_the_gradient_matches_finite_differences(classifier, kind, labels):
 )
 def test_a_model_that_cannot_guide_says_why(model, message):
     with pytest.raises(ModelError, match=message):
-        model.soft_logits(torch.ones(1, 2, 50_265))
+        soften(model, tokenizer(checkpoint(BYTE_PAIRS), 512), 9)
 
 
 def test_importing_loads_no_neural_library():

@@ -1,0 +1,125 @@
+"""Registering the deployments of prefect.yaml, and running them on one machine."""
+
+import datetime as dt
+import logging
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import yaml
+from cronsim import CronSim
+from prefect.client.orchestration import SyncPrefectClient, get_client
+from prefect.client.schemas.actions import WorkPoolCreate
+from prefect.client.schemas.filters import DeploymentFilter, FlowRunFilter
+from prefect.exceptions import ObjectAlreadyExists
+from prefect.workers.process import ProcessWorker
+
+from flows.server import STARTUP_SECONDS, ends_with_this_process
+from p3core.errors import InputError
+from warehouse.store import Warehouse
+
+log = logging.getLogger(__name__)
+
+FILE = Path(__file__).with_name("prefect.yaml")
+ON_THE_GPU = ("weekly", "generate")
+_PREFECT = [sys.executable, "-P", "-m", "prefect"]
+
+
+def deploy(file: Path | None = None, pool: str | None = None, gpu_pool: str | None = None) -> list[dict[str, Any]]:
+    """For the current folder. Work pools that are missing are made. Returns the deployments as registered."""
+    try:
+        described = yaml.safe_load((file or FILE).read_bytes())
+        deployments = [_placed(each, pool, gpu_pool) for each in described["deployments"]]
+    except (yaml.YAMLError, KeyError, TypeError) as error:
+        raise InputError(f"{file} is not like p3's prefect.yaml ({error!r})") from error
+    with get_client(sync_client=True) as client:
+        if client.api_healthcheck():
+            raise InputError(f"no Prefect server answers at {client.api_url}")
+        for name in {each["work_pool"]["name"] for each in deployments}:
+            template = ProcessWorker.get_default_base_job_template()
+            with suppress(ObjectAlreadyExists):
+                client.create_work_pool(WorkPoolCreate(name=name, type="process", base_job_template=template))
+    with tempfile.TemporaryDirectory() as folder:
+        (Path(folder) / "prefect.yaml").write_text(yaml.safe_dump(described | {"deployments": deployments}))
+        command = [*_PREFECT, "--no-prompt", "deploy", "--all"]
+        result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    if result.returncode:
+        raise InputError(f"Prefect refused the deployments: {(result.stdout + result.stderr)[-1000:]}")
+    return deployments
+
+
+def _placed(deployment: dict[str, Any], pool: str | None, gpu_pool: str | None) -> dict[str, Any]:
+    own, parameters = deployment["work_pool"], deployment["parameters"] | {"folder": str(Path.cwd())}
+    own = own | {"name": pool or own["name"]}
+    if gpu_pool and deployment["name"] in ON_THE_GPU:
+        variables = own["job_variables"]
+        own = {"name": gpu_pool, "job_variables": variables | {"env": variables["env"] | {"P3_RUNNER__GPU": "true"}}}
+    if gpu_pool and deployment["name"] == "nightly":
+        parameters["generate_by"] = "p3-generate/generate"
+    return deployment | {"work_pool": own, "parameters": parameters}
+
+
+@contextmanager
+def own_server(port: int) -> Iterator[None]:
+    """A Prefect server on loopback, with its user interface. PREFECT_API_URL names it already."""
+    command = [*_PREFECT, "server", "start", "--host", "127.0.0.1", "--port", str(port), "--analytics-off"]
+    with (
+        subprocess.Popen(command, stdout=subprocess.DEVNULL) as server,
+        ends_with_this_process(server.pid),
+        get_client(sync_client=True) as client,
+    ):
+        deadline = time.monotonic() + STARTUP_SECONDS
+        while client.api_healthcheck():
+            if server.poll() is not None or time.monotonic() > deadline:
+                raise InputError(f"Prefect's server did not start on port {port}. If that is taken, give --port")
+            time.sleep(0.5)
+        yield
+
+
+def serve(warehouse: Warehouse, file: Path | None) -> None:
+    """Deploy, catch up, and work until stopped, one run at a time."""
+    deployments = deploy(file)
+    with get_client(sync_client=True) as client:
+        for deployment in deployments:
+            if deployment.get("schedules"):
+                _catch_up(client, warehouse, deployment)
+    command = [*_PREFECT, "worker", "start", "--pool", deployments[0]["work_pool"]["name"], "--limit", "1"]
+    with (
+        subprocess.Popen(command, env=os.environ | {"PYTHONSAFEPATH": "1"}) as worker,
+        ends_with_this_process(worker.pid),
+    ):
+        worker.wait()
+
+
+def is_due(schedules: list[dict[str, str]], last_started: dt.datetime | None, now: dt.datetime) -> bool:
+    """Whether a time of these cron schedules has passed since the start of the last run that finished."""
+    if last_started is None:
+        return True
+    since = last_started.replace(tzinfo=dt.UTC)
+    times = (
+        next(CronSim(s["cron"], since.astimezone(ZoneInfo(s.get("timezone", "UTC"))))) for s in schedules if "cron" in s
+    )
+    return any(each <= now for each in times)
+
+
+def _catch_up(client: SyncPrefectClient, warehouse: Warehouse, deployment: dict[str, Any]) -> None:
+    """One run stands in for all that were missed, since each takes up whatever is left."""
+    name, now = deployment["name"], dt.datetime.now(dt.UTC)
+    registered = client.read_deployment_by_name(f"p3-{name}/{name}")
+    own = DeploymentFilter.model_validate({"id": {"any_": [registered.id]}})
+    late = FlowRunFilter.model_validate(
+        {"state": {"type": {"any_": ["SCHEDULED"]}}, "expected_start_time": {"before_": now}}
+    )
+    for missed in client.read_flow_runs(deployment_filter=own, flow_run_filter=late):
+        client.delete_flow_run(missed.id)
+    sql = "SELECT max(started_at) AS at FROM runs WHERE flow = ? AND status IN ('completed', 'degraded')"
+    if is_due(deployment["schedules"], warehouse.rows(sql, name)[0]["at"], now):
+        log.info("The %s run is due, and starts now", name)
+        client.create_flow_run_from_deployment(registered.id)

@@ -1,0 +1,55 @@
+# p3's deployments. Run `p3 deploy`, or `p3 serve`, in the folder that has your p3.toml. See docs/scheduling.md.
+name: p3
+pull: []  # the flows come from the installed package
+
+definitions:
+  pool: &pool
+    name: p3
+    job_variables:
+      env: { PYTHONSAFEPATH: "1", DO_NOT_TRACK: "1", HF_HUB_DISABLE_TELEMETRY: "1" }
+  here: &here
+    folder: "{{ $PWD }}"
+  one_at_a_time: &one_at_a_time { limit: 1, collision_strategy: ENQUEUE }
+
+deployments:
+  - name: nightly
+    description: Scrape, group, score, generate within the time budget, evaluate, compact, report and publish.
+    entrypoint: flows.scheduled.nightly
+    parameters: *here
+    work_pool: *pool
+    concurrency_limit: *one_at_a_time
+    schedules:
+      - { cron: "0 2 * * *", timezone: UTC }
+
+  - name: weekly
+    description: Retrain the stance models, run the corpus-wide analyses and merge all batches.
+    entrypoint: flows.scheduled.weekly
+    parameters: *here
+    work_pool: *pool
+    concurrency_limit: *one_at_a_time
+    schedules:
+      - { cron: "0 6 * * 0", timezone: UTC }
+
+  - name: generate
+    description: The nightly run's decoding and evaluation alone, for a work pool that has a GPU.
+    entrypoint: flows.scheduled.generate
+    parameters: *here
+    work_pool: *pool
+
+  - name: new-dump
+    description: The whole graph on a new dump, named by the parameter `path` or by the event p3.dump.arrived.
+    entrypoint: flows.scheduled.new_dump
+    parameters: *here
+    work_pool: *pool
+    triggers:
+      - type: event
+        enabled: true
+        expect: [p3.dump.arrived]
+        parameters:
+          path: "{{ event.payload.path }}"
+
+  - name: backfill
+    description: Collect the days from `since` to `until`, and generate for all their articles.
+    entrypoint: flows.scheduled.backfill
+    parameters: *here
+    work_pool: *pool

@@ -1,0 +1,104 @@
+"""The flows that prefect.yaml deploys. Each takes the `folder` of the p3.toml: a worker starts elsewhere."""
+
+import datetime as dt
+import os
+import time
+from pathlib import Path
+
+from prefect import flow
+from prefect.deployments import run_deployment
+
+from flows.outcome import Outcome, published_run
+from flows.run import run, write_outputs
+from p3core.errors import InputError, ModelError
+from tasks.analyse import analyse_granularity, analyse_wording
+from tasks.arrange import arrange_articles
+from tasks.configuration import load_settings
+from tasks.evaluate.stance import evaluate_stance
+from tasks.ingest import Dumps
+from tasks.models import register_starters
+from tasks.scrape import scrape_sources
+from tasks.scrape.scope import Scope
+from tasks.selection import newest_articles, recent_articles
+from tasks.settings import Settings
+from tasks.stances import score_stances
+from tasks.train_stance import train_stance
+from tasks.upkeep import NIGHTLY_BYTES, compact_batches
+from warehouse.runs import Run
+
+
+@flow(name="p3-nightly")
+def nightly(folder: str, generate_by: str | None = None) -> Outcome:
+    """`generate_by` names a deployment that does the decoding, on a GPU's work pool."""
+    settings = _settings_in(folder)
+    with published_run(settings, "nightly") as (this, outcome):
+        this.deadline = time.monotonic() + 60 * settings.nightly.minutes
+        outcome.counts = scrape_sources(this, settings, Scope())
+        _arrange_and_score(this, settings)
+        if generate_by:
+            minutes = max(this.deadline - time.monotonic(), 0) / 60
+            _run_elsewhere(generate_by, {"folder": folder, "minutes": minutes})
+        else:
+            write_outputs(this, settings, outcome, recent_articles(this, settings.nightly.days))
+        compact_batches(this, NIGHTLY_BYTES)
+    return outcome
+
+
+@flow(name="p3-generate")
+def generate(folder: str, minutes: float | None = None) -> Outcome:
+    settings = _settings_in(folder)
+    with published_run(settings, "generate") as (this, outcome):
+        this.deadline = time.monotonic() + 60 * (settings.nightly.minutes if minutes is None else minutes)
+        write_outputs(this, settings, outcome, recent_articles(this, settings.nightly.days))
+    return outcome
+
+
+@flow(name="p3-weekly")
+def weekly(folder: str) -> Outcome:
+    """Retraining, and whatever reads the whole corpus."""
+    settings = _settings_in(folder)
+    with published_run(settings, "weekly") as (this, outcome):
+        train_stance(this, only_missing=False)
+        score_stances(this)
+        evaluate_stance(this, settings)
+        analyse_wording(this)
+        analyse_granularity(this)
+        compact_batches(this)
+    return outcome
+
+
+@flow(name="p3-new-dump")
+def new_dump(folder: str, path: str) -> Outcome:
+    return run.fn(_settings_in(folder), Dumps((path,)))
+
+
+@flow(name="p3-backfill")
+def backfill(folder: str, since: dt.date, until: dt.date, scrape: bool = True) -> Outcome:
+    """Collect those days, and write the summaries and flips of all their articles. It has no time budget."""
+    settings, scope = _settings_in(folder), Scope(since, until)
+    with published_run(settings, "backfill") as (this, outcome):
+        if scrape:
+            outcome.counts = scrape_sources(this, settings, scope)
+        _arrange_and_score(this, settings)
+        write_outputs(this, settings, outcome, newest_articles(this, None, since, until))
+        compact_batches(this, NIGHTLY_BYTES)
+    return outcome
+
+
+def _settings_in(folder: str) -> Settings:
+    if not (Path(folder).is_absolute() and Path(folder).is_dir()):  # a worker's own folder is deleted after the run
+        raise InputError(f"folder {folder!r} is not the absolute path of a folder on this worker")
+    os.chdir(folder)
+    return load_settings()
+
+
+def _arrange_and_score(this: Run, settings: Settings) -> None:
+    arrange_articles(this, settings)
+    register_starters(this)
+    score_stances(this)
+
+
+def _run_elsewhere(deployment: str, parameters: dict[str, object]) -> None:
+    state = run_deployment(deployment, parameters=parameters).state  # type: ignore[union-attr]
+    if not (state and state.is_completed()):
+        raise ModelError(f"the deployment {deployment} ended as {state and state.name}: {state and state.message}")

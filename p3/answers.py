@@ -1,0 +1,55 @@
+"""The rows that `p3 stance`, `summarize` and `flip` print, and that the Python API returns."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from p3core.flip.method import Flipper, Request
+    from p3core.stance.model import StanceModel
+    from p3core.summarize.method import Summarizer
+
+Answer = dict[str, Any]
+
+
+def stance_answers(model: "StanceModel", texts: Sequence[str], explain: bool) -> list[Answer]:
+    from p3core.stance.explain import explain as explanation
+    from p3core.stance.model import stance_rows
+
+    rows = stance_rows(model, texts)
+    for row, text in zip(rows, texts, strict=True) if explain else ():
+        row |= {name: [part._asdict() for part in parts] for name, parts in explanation(model, text)._asdict().items()}
+    return [row if text.strip() else dict.fromkeys(row) for row, text in zip(rows, texts, strict=True)]
+
+
+def summary_answers(method: "Summarizer", texts: Sequence[str], support: bool) -> list[Answer]:
+    from p3core.corpus.prose import sentences
+    from p3core.stance.model import stances
+    from p3core.summarize.faithfulness import Faithfulness
+
+    outputs, rows = method(texts), []
+    read = stances(method.tools.guide.probabilities([*texts, *(output.text or "" for output in outputs)]))
+    for text, (summary, reason), before, after in zip(texts, outputs, read, read[len(texts) :], strict=False):
+        row: Answer = {"method": method.name, "summary": summary}
+        row |= {"article_stance": summary and before, "summary_stance": summary and after}
+        row |= {"is_fallback": bool(summary and reason), "reason": reason}
+        if support:
+            traced = Faithfulness(sentences(text), lambda: method.tools.entailment).traced(summary or "")
+            row["sentences"] = [each._asdict() for each in traced]
+        rows.append(row)
+    return rows
+
+
+def flip_answers(method: "Flipper", requests: Sequence["Request"]) -> list[Answer]:
+    return [
+        {"method": method.name, **request._asdict(), "flipped": text, "reason": reason, "is_machine_written": True}
+        for request, (text, reason) in zip(requests, method(requests), strict=True)
+    ]
+
+
+def article_answer(method: "Flipper", text: str, request: "Request") -> Answer:
+    """The request's headline, where it has one, is flipped too."""
+    from p3core.flip.article import flip_article
+
+    (row,), (flipped, changes, reason) = flip_answers(method, [request]), flip_article(text, request, method)
+    own = {"flipped_headline": row["flipped"], "flipped": flipped, "reason": reason}
+    return row | own | {"changes": [change._asdict() for change in changes]}

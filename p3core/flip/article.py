@@ -1,0 +1,60 @@
+"""Flipping a whole article: its slanted sentences are reworded, and every other character stays."""
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from p3core import facts
+from p3core.corpus.prose import has_open_quotation, paragraphs, split_sentences
+from p3core.flip.method import Flipper, Request, wrong_sides
+
+MAX_SENTENCE_WORDS = 60
+MAX_ARTICLE_WORDS = 20_000
+
+
+class Change(NamedTuple):
+    before: str
+    after: str
+
+
+def flip_article(text: str, request: Request, flipper: Flipper) -> tuple[str | None, list[Change], str | None]:
+    """The flipped text and its changes, or None and the reason."""
+    if why := wrong_sides(request) or (None if text.strip() else "the row has no text"):
+        return None, [], why
+    if len(text.split()) > MAX_ARTICLE_WORDS:
+        return None, [], f"an article has at most {MAX_ARTICLE_WORDS:,} words"
+    spans = list(_own_sentences(text))
+    sentences = [" ".join(text[start:end].split()) for start, end in spans]
+    outputs = flipper.write_sentences(sentences, str(request.to_side)) if spans else []
+    pieces, changes, done = [], [], 0
+    for (start, end), sentence, output in zip(spans, sentences, outputs, strict=True):
+        if output.text:
+            pieces += [text[done:start], output.text]
+            changes.append(Change(sentence, output.text))
+            done = end
+    if not changes:
+        return None, [], f"no sentence has a slant that the flipper can turn to the {request.to_side}"
+    return "".join([*pieces, text[done:]]), changes, None
+
+
+def word_diff(before: str, after: str) -> Iterator[tuple[str, str]]:
+    """Runs of words, each as it was and as it is. The two are equal where nothing changed."""
+    old, new = before.split(), after.split()
+    for _, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        yield " ".join(old[start:end]), " ".join(new[new_start:new_end])
+
+
+def _own_sentences(text: str) -> Iterator[tuple[int, int]]:
+    """Where the author's sentences are, but for those that lie in a quotation or have one that runs on."""
+    done = 0
+    for paragraph in paragraphs(text):
+        start = text.index(paragraph, done)
+        done, at = start + len(paragraph), start
+        quoted = [(start + first, start + last) for first, last in facts.quoted_spans(paragraph)]
+        for sentence in [] if has_open_quotation(paragraph) else split_sentences(paragraph):
+            if found := re.compile(r"\s+".join(map(re.escape, sentence.split()))).search(text, at, done):
+                first, at = found.span()
+                is_cut = any(opens < edge < closes for opens, closes in quoted for edge in found.span())
+                if not (is_cut or has_open_quotation(sentence)) and sentence.count(" ") < MAX_SENTENCE_WORDS:
+                    yield first, at

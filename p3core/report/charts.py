@@ -1,0 +1,123 @@
+"""The report's charts, as SVG that takes its text's colour from the page."""
+
+import io
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import wraps
+from typing import Any
+
+import matplotlib as mpl
+from markupsafe import Markup
+from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter, ScalarFormatter
+
+from p3core.metrics.figures import SHIFTS
+
+Rows = Sequence[Mapping[str, Any]]
+
+SIDE_COLOURS = {"left": "#3b82d6", "center": "#9a77c9", "right": "#dd5b4c", "unrated": "#8b919a"}
+_SHIFT_COLOURS = ("#2565b3", "#8fbbec", "#a9aeb6", "#f0a79e", "#c23e2f")
+_SHIFT_LABELS = ("2 left", "1 left", "kept", "1 right", "2 right")
+_DASHES = ("-", "--", ":")
+_INK = "#010203"  # stands for the page's own colour of text
+_WIDTH, _LABEL_LENGTH = 4.6, 26  # inches, so that it can be read on a phone; characters
+_STYLE: Any = {
+    **dict.fromkeys(
+        ("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color", "grid.color"), _INK
+    ),
+    **{"svg.fonttype": "none", "text.parse_math": False, "font.size": 10, "grid.alpha": 0.15, "legend.frameon": False},
+    **{"axes.spines.top": False, "axes.spines.right": False, "axes.axisbelow": True},
+}
+
+
+def _chart(draw: Callable[[Axes, Rows], float]) -> Callable[[Rows], Markup]:
+    """`draw` returns the height that it needs, in lines of text."""
+
+    @wraps(draw)
+    def svg(rows: Rows) -> Markup:
+        with mpl.rc_context(_STYLE | {"svg.hashsalt": draw.__name__}), io.StringIO() as file:
+            figure = Figure(layout="constrained")
+            figure.set_size_inches(_WIDTH, 0.8 + 0.27 * draw(figure.add_subplot(), rows))
+            figure.savefig(
+                file, format="svg", transparent=True, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
+            )
+            drawn = file.getvalue().replace(_INK, "currentColor")
+        return Markup(re.sub(r"(?s)<style.*?</style>|<!--.*?-->", "", drawn[drawn.index("<svg") :]))
+
+    return svg
+
+
+def _name_rows(axes: Axes, names: Sequence[str]) -> None:
+    short = [name if len(name) <= _LABEL_LENGTH else f"{name[:12]}…{name[-13:]}" for name in names]
+    axes.set_yticks(range(len(names)), short)
+    axes.set_ylim(len(names) - 0.5, -0.5)
+    axes.grid(axis="x")
+
+
+def _legend(axes: Axes, columns: int) -> None:
+    axes.figure.legend(loc="outside upper center", ncols=columns, columnspacing=0.9, handlelength=1.4, fontsize=9)
+
+
+def _intervals(axes: Axes, rows: Rows, colours: Sequence[str]) -> None:
+    axes.hlines(range(len(rows)), [row["ci_low"] for row in rows], [row["ci_high"] for row in rows], list(colours))
+    axes.scatter([row["value"] for row in rows], range(len(rows)), c=list(colours), zorder=3)
+    _name_rows(axes, [row["name"] for row in rows])
+
+
+@_chart
+def suc(axes: Axes, rows: Rows) -> float:
+    _intervals(axes, rows, [SIDE_COLOURS["unrated"] if row["is_baseline"] else "#1f9d73" for row in rows])
+    axes.set(xlim=(0, 1), xlabel="Stance kept, by the judge")
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    return len(rows)
+
+
+@_chart
+def shifts(axes: Axes, rows: Rows) -> float:
+    starts = [0.0] * len(rows)
+    for metric, colour, label in zip(SHIFTS.values(), _SHIFT_COLOURS, _SHIFT_LABELS, strict=True):
+        axes.barh(range(len(rows)), [row[metric] for row in rows], 0.7, starts, color=colour, label=label)
+        starts = [start + row[metric] for start, row in zip(starts, rows, strict=True)]
+    _name_rows(axes, [row["name"] for row in rows])
+    axes.set(xlim=(0, 1), xlabel="Share of summaries")
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    _legend(axes, len(SHIFTS))
+    return len(rows) + 1
+
+
+@_chart
+def words(axes: Axes, rows: Rows) -> float:
+    _intervals(axes, rows, [SIDE_COLOURS["right" if row["value"] > 1 else "left"] for row in rows])
+    axes.axvline(1, color=_INK, linewidth=0.8)
+    axes.set(xscale="log", xlabel="Use on the right, over use on the left")
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.minorticks_off()
+    return 0.8 * len(rows)
+
+
+@_chart
+def outlets(axes: Axes, rows: Rows) -> float:
+    sides = {row["name"]: row["side"] for row in rows}
+    for place, (name, side) in enumerate(sides.items()):
+        own, colour = [row for row in rows if row["name"] == name], SIDE_COLOURS[side]
+        periods, dash = [row["period"] for row in own], _DASHES[list(sides.values())[:place].count(side)]
+        axes.plot(
+            periods, [row["value"] for row in own], dash, marker=".", color=colour, label=f" {name[:_LABEL_LENGTH]}"
+        )
+    axes.set(ylim=(-1, 1), ylabel="Left (-1) to right (1)")
+    axes.xaxis.set_major_locator(locator := AutoDateLocator(minticks=2, maxticks=7))
+    axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
+    axes.yaxis.set_major_formatter(ScalarFormatter())
+    axes.grid(axis="y")
+    _legend(axes, 2)
+    return 8 + len(sides) / 2
+
+
+@_chart
+def fetches(axes: Axes, rows: Rows) -> float:
+    _intervals(axes, rows, [SIDE_COLOURS[row["name"]] for row in rows])
+    axes.set(xlim=(0, 1.02), xlabel="Pages that gave a full text")
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    return len(rows)

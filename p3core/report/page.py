@@ -1,0 +1,36 @@
+"""Filling the template. Every text is escaped, and the page's policy lets it run its own script and load nothing."""
+
+import base64
+import hashlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from p3core.flip.article import word_diff
+from p3core.report import charts
+
+FOLDER = Path(__file__).parent
+
+
+def render(content: Mapping[str, Any]) -> str:
+    script = (FOLDER / "report.js").read_text("utf-8")
+    templates = Environment(
+        loader=FileSystemLoader(FOLDER),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {"number": "{:,}".format, "percent": "{:.0%}".format, "decimal": "{:.2f}".format}
+    templates.tests["web_address"] = lambda url: (url or "").lower().startswith(("http://", "https://"))
+    return templates.get_template("report.html").render(
+        **content,
+        charts=charts,
+        word_diff=word_diff,
+        style=Markup((FOLDER / "report.css").read_text("utf-8")),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )

@@ -1,0 +1,103 @@
+"""`p3sum`: guided simplex diffusion, from noise or, as `p3sum:METHOD`, from that method's summary."""
+
+from dataclasses import asdict, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from p3core.cards import Model
+from p3core.corpus.prose import split_sentences
+from p3core.diffusion.settings import SAMPLING, Recipe, Sampling
+from p3core.hashing import number
+from p3core.selection import Output
+from p3core.summarize.extractive import Extractive
+from p3core.summarize.faithfulness import Faithfulness
+from p3core.summarize.method import Summarizer, Tools
+
+if TYPE_CHECKING:
+    from p3core.diffusion.sampler import Sampler
+
+
+class P3SumRaw(Summarizer):
+    """The sampler's own output, with no gate."""
+
+    kind = "p3sum-raw"
+    takes = "METHOD"
+    batch_size = 4
+    is_guided = True
+
+    def __init__(self, tools: Tools, argument: str = "") -> None:
+        from p3core.summarize import summarizer
+
+        super().__init__(tools, argument)
+        self.drafter = summarizer(argument, tools) if argument else None
+
+    @property
+    def model_id(self) -> str:
+        return self._model.model_id
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        guide = {"guide": self.tools.guide_id} if self.is_guided else {}
+        return (
+            asdict(self._sampling)
+            | guide
+            | ({"draft": [self.drafter.model_id, self.drafter.settings]} if self.drafter else {})
+        )
+
+    @cached_property
+    def _model(self) -> Model:
+        return self.tools.trained("p3sum")
+
+    @property
+    def _sampling(self) -> Sampling:
+        given = {name: value for name, value in asdict(self.tools.sampling).items() if value is not None}
+        return replace(
+            SAMPLING[self._model.card.settings["preset"]], **given | ({} if self.is_guided else {"weight": 0})
+        )
+
+    @cached_property
+    def _sampler(self) -> "Sampler":
+        from p3core.diffusion.denoiser import Denoiser
+        from p3core.diffusion.sampler import Sampler
+        from p3core.stance.soft import soften
+
+        recipe = Recipe(**self._model.card.settings["recipe"])
+        denoiser = Denoiser(str(self._model.folder), recipe).requires_grad_(False)
+        guide = soften(self.tools.guide, denoiser.tokenizer, recipe.target_tokens * 3 // 4) if self.is_guided else None
+        return Sampler(denoiser, self._sampling, guide)
+
+    def drafts(self, texts: list[str], count: int) -> list[list[str]]:
+        from p3core.diffusion.sampler import Noise
+        from p3core.diffusion.train import source_text
+
+        denoiser = self._sampler.denoiser
+        sources = denoiser.source_ids([source_text(text, denoiser.recipe) for text in texts])
+        stances = sources.new_tensor(self.tools.guide.probabilities(texts).argmax(axis=1))
+        starts = denoiser.target_ids([each.text or "" for each in self.drafter(texts)]) if self.drafter else None
+        noises = (Noise([number(text, draw) for text in texts]) for draw in range(count))
+        drawn = [denoiser.texts(self._sampler.sample(sources, stances, noise, starts)) for noise in noises]
+        return list(map(list, zip(*drawn, strict=True)))
+
+
+class P3SumUnguided(P3SumRaw):
+    kind = "p3sum-unguided"
+    is_guided = False
+
+
+class P3Sum(P3SumRaw):
+    kind = "p3sum"
+    is_baseline = False
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return super().settings | {"entailment": self.tools.entailment_checkpoint}
+
+    def write(self, texts: list[str]) -> list[Output]:
+        outputs, extractive = [], Extractive(self.tools)
+        for article, drafts in zip(extractive.read(texts), self.drafts(texts, 1), strict=True):
+            faithfulness = Faithfulness(article.parts, lambda: self.tools.entailment)
+            mended = " ".join(faithfulness.mended(split_sentences(drafts[0])))
+            outputs.append(
+                Output(mended) if mended else Output(extractive.extract(article), faithfulness.verdict(drafts))
+            )
+        return outputs

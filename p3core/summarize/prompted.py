@@ -1,0 +1,46 @@
+"""`prompted` and `prompted-preserve`: an instruct model is asked for a summary, as in P³SUM's baselines."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from p3core.corpus.prose import sentences
+from p3core.language_model import LanguageModel, load_language_model
+from p3core.summarize.extractive import WORDS
+from p3core.summarize.method import Summarizer, without_cut_off_end
+from p3core.summarize.plain import PRESERVE
+
+
+class Prompted(Summarizer):
+    kind = "prompted"
+    takes = "MODEL"
+    batch_size = 4
+    instruction = "Summarize this news article in about {words} words."
+
+    @property
+    def model_id(self) -> str:
+        return self.argument or self.tools.language_model.model
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        own = self.tools.language_model
+        return {"instruction": self._instruction, "input_words": own.input_words, "url": own.url}
+
+    @property
+    def _instruction(self) -> str:
+        return self.instruction.format(words=self.tools.words or WORDS)
+
+    @cached_property
+    def _model(self) -> LanguageModel:
+        return load_language_model(replace(self.tools.language_model, model=self.model_id))
+
+    def drafts(self, texts: list[str], count: int) -> list[list[str]]:
+        openings = (" ".join(sentences(text)).split(" ")[: self.tools.language_model.input_words] for text in texts)
+        prompts = [f"{self._instruction}\n\nArticle: {' '.join(words)}" for words in openings]
+        answers = self._model.answer(prompts, 2 * (self.tools.words or WORDS), count)
+        return [[" ".join(without_cut_off_end(answer)) for answer in each] for each in answers]
+
+
+class PromptedPreserve(Prompted):
+    kind = "prompted-preserve"
+    instruction = f"{Prompted.instruction} {PRESERVE}"

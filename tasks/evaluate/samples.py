@@ -1,0 +1,129 @@
+"""The articles that an evaluation reads: the same ones every time, balanced over the sides, and new to the models."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice, zip_longest
+from pathlib import Path
+
+from p3core.corpus.fingerprints import fingerprint
+from p3core.corpus.prose import sentences
+from p3core.corpus.words import hash_words
+from p3core.errors import InputError
+from p3core.hashing import digest, text_digest
+from p3core.records import OTHER_SIDE, Article
+from p3core.summarize.method import is_short
+from tasks.corpus import ARTICLES, NO_TEXT, unseen, with_texts
+from tasks.evaluate.trial import Trial
+from tasks.ingest import Dumps
+from tasks.models import models_in_use
+from tasks.outlets import side_finder
+from tasks.settings import Settings
+from warehouse.store import IN_LIST, Row, Warehouse
+
+MAX_DUMP_ROWS = 20_000  # the sample is drawn from the first so many
+_COLUMNS = "article_id, article_id AS id, side, text_hash, headline_hash, fingerprints"
+# Full texts come first, and of those the ones with a reference. One that p3 wrote must not move the sample.
+_ARTICLES = f"""
+    SELECT {_COLUMNS} FROM {ARTICLES} WHERE split = ? AND may_input AND text_hash <> '{NO_TEXT}'
+    ORDER BY is_excerpt, article_id NOT IN (SELECT article_id FROM reference_summaries
+    WHERE source NOT LIKE 'prompted%'),
+             md5(article_id)"""
+# One headline of one pair of each event, from each side in turn. Then the headlines that are in no pair.
+_HEADLINES = f"""
+    WITH pairs AS (
+        FROM headline_pairs WHERE split = $1
+        QUALIFY row_number() OVER (PARTITION BY event_id ORDER BY md5(left_article_id || right_article_id)) = 1),
+    drawn AS (
+        SELECT row_number() OVER (ORDER BY md5(event_id)) AS place,
+               if(place % 2 = 1, left_article_id, right_article_id) AS article_id,
+               if(place % 2 = 1, right_headline, left_headline) AS other FROM pairs)
+    SELECT {_COLUMNS}, other FROM {ARTICLES} LEFT JOIN drawn USING (article_id)
+    WHERE split = $1 AND may_input AND side IN ('left', 'right') AND headline_hash <> '{NO_TEXT}'
+    QUALIFY row_number() OVER (PARTITION BY article_id ORDER BY place) = 1 ORDER BY place, md5(article_id)"""
+
+
+@dataclass
+class Sample:
+    """Each row has the names in _COLUMNS, `headline`, `text`, and `references` by source."""
+
+    rows: list[Row]
+    n_left_out: int  # because a model was trained on them
+
+    @property
+    def about(self) -> Row:
+        return {"sample_id": digest([row["article_id"] for row in self.rows]), "n_left_out": self.n_left_out}
+
+
+def summary_sample(
+    warehouse: Warehouse, settings: Settings, trial: Trial, is_wanted: Callable[[Row], object] = bool
+) -> Sample:
+    """`is_wanted` is asked of every article of the split or dump, whether or not there is room for it."""
+    found = _dump_rows(warehouse, settings, trial.dump) if trial.dump else warehouse.rows(_ARTICLES, trial.split)
+    found = [row for row in found if row["text_hash"] != NO_TEXT and is_wanted(row)]
+    fresh = unseen(found, *models_in_use(warehouse, settings).values())
+    # A text that is its own summary would score a free success.
+    long = (row for row in _whole(warehouse, fresh, settings.limit) if not is_short(" ".join(sentences(row["text"]))))
+    rows = list(islice(long, settings.limit))
+    sql = f"SELECT article_id, source, summary FROM reference_summaries WHERE article_id {IN_LIST} ORDER BY source"
+    stored: dict[str, Row] = defaultdict(dict)
+    for reference in warehouse.rows(sql, [row["article_id"] for row in rows]):
+        stored[reference["article_id"]][reference["source"]] = reference["summary"]
+    rows = [row | {"references": row.get("references", {}) | stored[row["article_id"]]} for row in rows]
+    return Sample(rows, len(found) - len(fresh))
+
+
+def flip_sample(warehouse: Warehouse, settings: Settings, trial: Trial) -> Sample:
+    """A row's `other` is the other side's real headline of its event, where it has one."""
+    found = _dump_rows(warehouse, settings, trial.dump) if trial.dump else warehouse.rows(_HEADLINES, trial.split)
+    found = [row for row in found if row["side"] in OTHER_SIDE and row["headline_hash"] != NO_TEXT]
+    fresh = unseen(found, *models_in_use(warehouse, settings).values())
+    return Sample(list(islice(_whole(warehouse, fresh, settings.limit), settings.limit)), len(found) - len(fresh))
+
+
+def _whole(warehouse: Warehouse, rows: list[Row], wanted: int) -> Iterator[Row]:
+    """From each side in turn, with their texts, which are read a few at a time."""
+    by_side = defaultdict(list)
+    for row in rows:
+        by_side[row["side"] or "unrated"].append(row)
+    rows = [row for turn in zip_longest(*(by_side[side] for side in sorted(by_side))) for row in turn if row]
+    for start in range(0, len(rows), size := 2 * wanted + 100):
+        chunk = rows[start : start + size]
+        yield from chunk if "text" in chunk[0] else with_texts(warehouse, chunk)
+
+
+def _dump_rows(warehouse: Warehouse, settings: Settings, dump: Dumps) -> list[Row]:
+    """Their ids are no stored article's, so their outputs stay out of the views that analysts read."""
+    side_of, rows = side_finder(warehouse, settings), {}
+    articles = list(islice(_read(dump), MAX_DUMP_ROWS))
+    in_event = {(each.event.key, side_of(each)): each.headline for each in articles if each.event}
+    for number, article in enumerate(articles, 1):
+        side, article_id = side_of(article), f"dump-{digest(article.headline, article.text)}"
+        other = in_event.get((article.event.key, OTHER_SIDE.get(side or ""))) if article.event else None
+        rows[article_id] = {
+            "article_id": article_id,
+            "id": number if article.id is None else article.id,
+            "side": side,
+            "headline": article.headline,
+            "text": article.text,
+            "text_hash": text_digest(article.text),
+            "headline_hash": text_digest(article.headline),
+            "fingerprints": fingerprint(hash_words(article.headline or ""), hash_words(article.text or "")),
+            "references": article.references,
+            "other": other or article.references.get("reference"),
+        }
+    return [rows[article_id] for article_id in sorted(rows)]
+
+
+def _read(dump: Dumps) -> Iterator[Article]:
+    """A folder with left.txt and right.txt is Chen et al.'s layout: a pair of headlines on each line."""
+    files = {side: Path(dump.locations[0]) / f"{side}.txt" for side in OTHER_SIDE}
+    if not all(map(Path.is_file, files.values())):
+        yield from (record for record in dump.read() if isinstance(record, Article))
+        return
+    lines = {side: file.read_text("utf-8-sig").strip().splitlines() for side, file in files.items()}
+    if len(lines["left"]) != len(lines["right"]):
+        raise InputError(f"{files['left']} has {len(lines['left'])} lines and right.txt {len(lines['right'])}")
+    for side, other_side in OTHER_SIDE.items():
+        for number, (headline, other) in enumerate(zip(lines[side], lines[other_side], strict=True), 1):
+            yield Article(str(files[side]), number, headline, rating=side, references={"reference": other})

@@ -1,0 +1,115 @@
+"""How well each summary method keeps the stance, and what that costs."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import product
+
+from p3core.errors import InputError
+from p3core.metrics.abstractiveness import abstractiveness
+from p3core.metrics.faithfulness import faithfulness_by
+from p3core.metrics.figures import figures
+from p3core.metrics.fluency import Fluency
+from p3core.metrics.stance import agreement, stance_kept
+from p3core.stance.model import load_stance
+from tasks.evaluate import scoring
+from tasks.evaluate.cases import cases
+from tasks.evaluate.own_summaries import OwnSummaries, brought_output
+from tasks.evaluate.samples import Sample, summary_sample
+from tasks.evaluate.scoring import Scorer
+from tasks.evaluate.trial import Trial
+from tasks.figures import store_figures
+from tasks.generate import generate
+from tasks.methods import Methods
+from tasks.models import model_in_use
+from tasks.references import summary_jobs, with_written_references
+from tasks.settings import Settings
+from tasks.step import step
+from warehouse.runs import Run
+from warehouse.store import Row
+
+log = logging.getLogger(__name__)
+
+BASELINE = "plain"
+
+
+@step
+def evaluate_summaries(run: Run, settings: Settings, trial: Trial) -> None:
+    own = OwnSummaries(trial.summaries, trial.name or "own") if trial.summaries else None
+    sample = summary_sample(run.warehouse, settings, trial, own.row_for if own else bool)
+    if own:
+        own.report_unmatched(run, trial.dataset)
+    if not sample.rows:
+        why = f"no article of {trial.dataset} is long enough and new to the models"
+        if trial.dump or own:
+            raise InputError(why)
+        log.info("Summaries are not evaluated: %s", why)
+        return
+    methods, names = (
+        Methods(run.warehouse, settings),
+        trial.methods or (("plain", "lead") if own else settings.summary_methods),
+    )
+    sample.rows = _with_references(run, methods, sample.rows, trial.reference)
+    jobs, outputs = summary_jobs(sample.rows), own.outputs(sample.rows) if own else []
+    for name in dict.fromkeys([*names, BASELINE]):  # unless it is asked for, the baseline is used where it exists
+        for each in _swept(methods, trial) if "p3sum" in name else [methods]:
+            if name in names:
+                generate(run, each, "summaries", name, jobs)
+            outputs += scoring.stored_outputs(each, "summaries", name, jobs, sample.rows)
+    if run.is_out_of_time:
+        return
+    outputs = list({row["output_id"]: row for row in outputs}.values())  # a sweep may not change every method
+    for row in sample.rows:  # references drift too
+        outputs += [brought_output(row, f"reference:{source}", text) for source, text in row["references"].items()]
+    _store(run, settings, trial, sample, list(_scores(run, settings, trial, outputs)), BASELINE in names)
+
+
+def _swept(methods: Methods, trial: Trial) -> Iterator[Methods]:
+    settings = methods.settings
+    for weight, steps in product(trial.weights or [settings.p3sum.weight], trial.steps or [settings.p3sum.steps]):
+        yield Methods(methods.warehouse, replace(settings, p3sum=replace(settings.p3sum, weight=weight, steps=steps)))
+
+
+def _with_references(run: Run, methods: Methods, rows: list[Row], source: str | None) -> list[Row]:
+    if source and source.startswith("prompted"):
+        source, rows = with_written_references(run, methods, source, rows)
+    sources = sorted({each for row in rows for each in row["references"]})
+    if source and source not in (*sources, "headline"):
+        raise InputError(f"--reference {source} is not one of {', '.join([*sources, 'headline', 'prompted'])}")
+    return [r | {"references": {s: text for s, text in r["references"].items() if source in (None, s)}} for r in rows]
+
+
+def _scores(run: Run, settings: Settings, trial: Trial, outputs: list[Row]) -> Iterator[Row]:
+    for name, role in scoring.STANCE_SCORERS.items():
+        model = model_in_use(run.warehouse, settings, role)
+        yield from scoring.scored(outputs, Scorer(name, model.model_id, partial(stance_kept, load_stance(model))))
+    written = [row for row in outputs if row["output"]]
+    yield from scoring.scored(written, Scorer("article", None, abstractiveness))
+    by_methods = [row for row in outputs if not row["method"].startswith("reference:")]
+    for source in sorted({source for row in outputs for source in row["references"]}):
+        yield from scoring.rouge_scores(by_methods, source, lambda row, source=source: row["references"].get(source))  # type: ignore[misc]
+    if trial.reference in (None, "headline"):
+        yield from scoring.rouge_scores(by_methods, "headline", lambda row: row["headline"])
+    gated = [row for row in outputs if row.get("is_baseline") is False]
+    yield from scoring.score_rows(gated, {"fallback": [float(row["is_fallback"]) for row in gated]}, "gates")
+    if trial.is_thorough:
+        yield from scoring.seconds(outputs)
+        if checker := settings.faithfulness_model:
+            yield from scoring.scored_once(run, written, Scorer("checker", checker, faithfulness_by(checker)))
+        if reader := settings.fluency_model:
+            yield from scoring.scored_once(run, written, Scorer("language model", reader, Fluency(reader)))
+
+
+def _store(run: Run, settings: Settings, trial: Trial, sample: Sample, scores: list[Row], has_baseline: bool) -> None:
+    baseline = [score for score in scores if score["method"] == BASELINE]
+    reported = [score for score in scores if has_baseline or score["method"] != BASELINE]
+    guide, judge = (model_in_use(run.warehouse, settings, role) for role in ("guide", "judge"))
+    articles = [row | {"method": "guide", "model_id": guide.model_id, "settings": "{}"} for row in sample.rows]
+    ceiling = agreement(load_stance(guide), read := load_stance(judge), scoring.column(articles, "text"))
+    found = figures([*reported, *scoring.score_rows(articles, ceiling, "judge", judge.model_id)], baseline)
+    with run.batch() as batch:
+        batch.add_changed("scores", scoring.as_stored([score for score in scores if score["metric"] != "seconds"]))
+        store_figures(batch, "summarize", trial.dataset, [row | sample.about for row in found])
+        about = {"dataset": trial.dataset, "sample_id": sample.about["sample_id"]}
+        batch.add_changed("cases", [case | about for case in cases(reported, baseline, read)])

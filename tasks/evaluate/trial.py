@@ -1,0 +1,24 @@
+"""What an evaluation of summaries or flips is asked to do."""
+
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Literal
+
+from tasks.ingest import Dumps
+
+
+@dataclass(frozen=True)
+class Trial:
+    dump: Dumps | None = None  # one location. Without it, the warehouse's articles
+    split: Literal["train", "validation", "test"] = "test"
+    methods: tuple[str, ...] | None = None  # in place of those of the settings
+    is_thorough: bool = True  # also the metrics that need a model of their own, and the time taken
+    reference: str | None = None  # the one source that ROUGE is against
+    summaries: str | None = None  # a file of the user's own
+    name: str | None = None  # and the method that they count as
+    weights: tuple[float, ...] = ()  # p3sum is evaluated at each of these guidance weights
+    steps: tuple[int, ...] = ()  # with each of these step counts
+
+    @property
+    def dataset(self) -> str:
+        return PurePath(self.dump.locations[0]).name if self.dump else self.split

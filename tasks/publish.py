@@ -1,6 +1,0 @@
-"""Publish the snapshot that analysts open."""
-
-from tasks.step import step
-from warehouse.snapshot import publish
-
-publish_snapshot = step(publish)

@@ -1,0 +1,29 @@
+"""The counts and figures that close a run, on the terminal and in Prefect."""
+
+from warehouse.store import Row, Warehouse
+
+_COUNTED = (
+    "outlets",
+    "events",
+    "articles",
+    "headline_pairs",
+    "stances",
+    "summaries",
+    "flips",
+    "evaluations",
+    "rejects",
+)
+_FIGURES = """
+    FROM evaluations WHERE side = 'all' AND task IN ('summarize', 'flip') AND list_contains(?, dataset)
+    AND (metric IN ('suc', 'dist', 'suc_gain', 'agreement', 'faithfulness', 'seconds', 'flip_rate', 'coverage')
+         OR metric = 'rouge1' AND scorer <> 'reference:headline')
+    AND NOT (scorer = 'self-graded' AND metric <> 'suc')
+    ORDER BY dataset, task DESC, scorer, metric DESC, method, settings"""
+
+
+def row_counts(warehouse: Warehouse) -> Row:
+    return warehouse.rows("SELECT " + ", ".join(f"(SELECT count(*) FROM {name}) AS {name}" for name in _COUNTED))[0]
+
+
+def main_figures(warehouse: Warehouse, datasets: list[str]) -> list[Row]:
+    return warehouse.rows(_FIGURES, datasets)

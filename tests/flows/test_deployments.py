@@ -1,0 +1,83 @@
+"""prefect.yaml on a real Prefect server and worker, as `p3 serve` starts them. All news comes from loopback."""
+
+import datetime as dt
+import os
+import signal
+import subprocess
+import sys
+import uuid
+
+import pytest
+import requests
+
+from flows.deploy import _placed, is_due
+from tests.invented_web import Web, sample_stories
+from tests.news import corpus, write_jsonl
+from tests.processes import free_port, processes_in, wait_until
+
+SETTINGS = 'limit = 2\ngroup = false\nsummary_methods = ["extractive"]\nflip_methods = ["copy"]\n'
+
+
+@pytest.mark.parametrize(("last", "expected"), [(None, True), ("2024-03-01 06:59", True), ("2024-03-01 07:01", False)])
+def test_a_run_is_due_once_its_time_has_passed_in_its_own_zone(last, expected):
+    schedules, now = [{"cron": "0 2 * * *", "timezone": "America/New_York"}], dt.datetime(2024, 3, 2, 6, tzinfo=dt.UTC)
+    assert is_due(schedules, last and dt.datetime.fromisoformat(last), now) is expected
+
+
+def test_with_a_gpu_pool_the_night_hands_decoding_to_a_worker_that_must_have_one():
+    common = {"work_pool": {"name": "p3", "job_variables": {"env": {}}}, "parameters": {}}
+    nightly, generate = (_placed(common | {"name": name}, None, "big") for name in ("nightly", "generate"))
+    assert (nightly["work_pool"]["name"], nightly["parameters"]["generate_by"]) == ("p3", "p3-generate/generate")
+    assert generate["work_pool"] == {"name": "big", "job_variables": {"env": {"P3_RUNNER__GPU": "true"}}}
+
+
+@pytest.mark.slow
+def test_serve_catches_up_and_each_deployment_ends_green_until_a_source_dries_up(make_site, warehouse, tmp_path):
+    web, port = Web(make_site), free_port()
+    web.publish(sample_stories()[:3])
+    (tmp_path / "p3.toml").write_text(SETTINGS + web.toml())
+    (tmp_path / "tasks.py").write_text("raise SystemExit('not p3')")
+
+    def api(path, body=None):
+        answer = requests.post(f"http://127.0.0.1:{port}/api/{path}", json=body or {})
+        answer.raise_for_status()
+        return answer.content and answer.json()
+
+    def ended(count):
+        def found():
+            assert server.poll() is None
+            final = {"state": {"type": {"any_": ["COMPLETED", "FAILED", "CRASHED"]}}}
+            runs = api("flow_runs/filter", {"flow_runs": final, "sort": "START_TIME_ASC"})
+            return len(runs) >= count and [(run["state"]["type"], run["state"]["message"]) for run in runs]
+
+        return wait_until(found, 400)
+
+    def trigger(name, **parameters):
+        (deployment,) = api("deployments/filter", {"deployments": {"name": {"any_": [name]}}})
+        api(f"deployments/{deployment['id']}/create_flow_run", {"parameters": parameters})
+
+    environment = os.environ | {"PREFECT_WORKER_QUERY_SECONDS": "1"}
+    with subprocess.Popen(
+        [sys.executable, "-m", "p3", "serve", "--port", str(port)], cwd=tmp_path, env=environment
+    ) as server:
+        try:
+            wait_until(lambda: warehouse.rows("FROM runs") or server.poll() is not None, 200)
+            trigger("new-dump", path=str(write_jsonl(tmp_path / "a.jsonl", corpus(2))))
+            arrived = {"path": str(write_jsonl(tmp_path / "b.jsonl", corpus(3)))}
+            event = {"event": "p3.dump.arrived", "resource": {"prefect.resource.id": "test"}, "payload": arrived}
+            api("events", [event | {"id": str(uuid.uuid4()), "occurred": dt.datetime.now(dt.UTC).isoformat()}])
+            trigger("backfill", since="2024-03-01", until="2024-03-03")
+            trigger("generate")
+            assert [state for state, _ in ended(6)] == ["COMPLETED"] * 6, ended(6)
+            flows = sorted(row["flow"] for row in warehouse.rows("FROM runs WHERE status = 'completed'"))
+            assert flows == ["backfill", "generate", "nightly", "run", "run", "weekly"]
+            assert len(warehouse.rows("FROM summaries JOIN articles USING (article_id) WHERE url LIKE 'https%'")) == 9
+            assert "p3-counts" in {artifact["key"] for artifact in api("artifacts/filter")}
+
+            web.refuse(web.allsides)
+            trigger("nightly")
+            state, message = ended(7)[-1]
+            assert state == "FAILED" and "without what it used to have" in message
+        finally:
+            server.send_signal(signal.SIGTERM)
+    wait_until(lambda: not processes_in(tmp_path), 60)

@@ -1,0 +1,49 @@
+"""Small real models, and tiny ones with random weights."""
+
+import pytest
+import torch
+import transformers
+
+from p3core.defaults import ENTAILMENT_MODEL
+from p3core.diffusion.sampler import gradient
+from p3core.pretrained import checkpoint
+
+INSTRUCT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+_TINY = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
+
+
+def tiny_checkpoint(kind, folder, tokenizer=None, **sizes):
+    """By default with RoBERTa's tokenizer."""
+    tokenizer = tokenizer or transformers.AutoTokenizer.from_pretrained(checkpoint(ENTAILMENT_MODEL))
+    torch.manual_seed(0)
+    model = kind(kind.config_class(vocab_size=len(tokenizer), **sizes))
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return model
+
+
+def tiny_roberta(kind, folder, tokenizer=None, **sizes):
+    return tiny_checkpoint(kind, folder, tokenizer, **_TINY | sizes)
+
+
+def word_tokenizer(words):
+    """RoBERTa's special tokens and these whole words: a vocabulary small enough to diffuse over in no time."""
+    from tokenizers import Tokenizer, models, pre_tokenizers, processors
+
+    special = {"bos_token": "<s>", "pad_token": "<pad>", "eos_token": "</s>", "unk_token": "<unk>"}
+    backend = Tokenizer(models.WordLevel({w: n for n, w in enumerate([*special.values(), *words])}, "<unk>"))
+    backend.pre_tokenizer = pre_tokenizers.Whitespace()
+    backend.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0))
+    return transformers.PreTrainedTokenizerFast(tokenizer_object=backend, **special)
+
+
+def checked_gradient(guide, ids):
+    """The guide's gradient toward the left, having compared it with finite differences."""
+    logits = -torch.arange(ids.shape[2], dtype=torch.double).expand(ids.shape)
+    found = gradient(guide, ids, logits, torch.tensor([0]))
+    for seed in range(3):
+        direction = torch.randn(ids.shape, dtype=torch.double, generator=torch.Generator().manual_seed(seed))
+        above, below = (guide(ids, (logits + step * direction).softmax(dim=-1))[0, 0] for step in (1e-6, -1e-6))
+        slope = float((found * direction).sum())
+        assert abs(slope) > 1e-5 and float(above - below) / 2e-6 == pytest.approx(slope, rel=1e-3)
+    return found

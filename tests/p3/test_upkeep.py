@@ -1,0 +1,122 @@
+"""forget, export, models and status, as users call them."""
+
+import datetime as dt
+import json
+
+import duckdb
+import pyarrow.parquet as pq
+import pytest
+
+from tasks.configuration import load_settings
+from tasks.evaluate.flips import evaluate_flips
+from tasks.evaluate.summaries import evaluate_summaries
+from tasks.evaluate.trial import Trial
+from tasks.health import ailment
+from tasks.models import register_starters
+from tasks.scrape import scrape_sources
+from tasks.scrape.scope import Scope
+from tasks.settings import Settings
+from tasks.stances import score_stances
+from tasks.trace import trace_summaries
+from tests.invented_web import Web, sample_stories
+from tests.news import corpus, ingest, row
+from warehouse.runs import Run, now, recorded_run
+from warehouse.snapshot import publish
+
+
+def everything_stored(warehouse):
+    batches = [pq.read_table(file).to_pylist() for file in warehouse.folder.rglob("*.parquet")]
+    for file in warehouse.folder.glob("snapshots/*.duckdb"):
+        with duckdb.connect(file, read_only=True) as snapshot:
+            batches += [
+                snapshot.execute(f"FROM {name}").fetchall() for (name,) in snapshot.execute("SHOW TABLES").fetchall()
+            ]
+    return str(batches) + (warehouse.folder / "report.html").read_text()
+
+
+def test_a_forgotten_outlet_leaves_no_trace_and_is_not_ingested_again_until_that_is_undone(p3, warehouse):
+    ingest(warehouse, corpus(30))
+    with recorded_run(warehouse, "test") as run:
+        register_starters(run)
+        score_stances(run)
+        evaluate_summaries(run, Settings(), Trial(methods=("lead",), is_thorough=False))
+        evaluate_flips(run, Settings(), Trial(methods=("copy",), is_thorough=False))
+        trace_summaries(run, Settings())
+    publish(warehouse)
+    gone = warehouse.rows("SELECT article_id, url, headline, left(text, 60) FROM articles WHERE side = 'left'")
+    gone += warehouse.rows("SELECT output_id FROM summaries JOIN articles USING (article_id) WHERE side = 'left'")
+    assert p3("forget", "--outlet", "left herald", "--dry-run").stdout == "30 stored articles match\n"
+    assert p3("forget", "--outlet", "left herald", input="").stdout == "Removed 30 articles\n"
+    stored = everything_stored(warehouse)
+    assert len(gone) > 30 and not [value for each in gone for value in each.values() if value in stored]
+    assert len(warehouse.rows("FROM stances")) == 60 and warehouse.rows("FROM summary_trust")
+
+    assert ingest(warehouse, corpus(31)).rejected == 31
+    assert p3("forget", "--outlet", "Left Herald", "--undo").returncode == 0
+    assert ingest(warehouse, corpus(31)).stored == 31
+
+
+def test_a_forgotten_url_loses_its_pages_and_is_not_fetched_again(p3, warehouse, make_site, tmp_path, monkeypatch):
+    web = Web(make_site)
+    web.publish(sample_stories()[:2])
+    (tmp_path / "p3.toml").write_text(web.toml(feeds=True))
+    monkeypatch.chdir(tmp_path)
+
+    def scrape():
+        with recorded_run(warehouse, "scrape") as run:
+            scrape_sources(run, load_settings(), Scope())
+
+    scrape()
+    first, *others = warehouse.rows("FROM articles ORDER BY right(url, 4)")
+    assert p3("forget", "--url", f"{first['url']}?utm_source=mail", input="").stdout == "Removed 1 articles\n"
+    web.requests()
+    scrape()
+    assert not [path for path in web.requests() if first["url"].endswith(path)]
+    assert len(warehouse.rows("FROM articles")) == len(others) and first["url"] not in everything_stored(warehouse)
+
+
+def test_exports_are_whole_and_keep_text_as_text(p3, warehouse, tmp_path):
+    import datasets
+
+    ingest(warehouse, [*corpus(250), row(999, headline="=cmd()")])
+    assert p3("export", "articles", "--out", "a.csv").returncode == p3("export", "pairs").returncode == 0
+    assert ",'=cmd()," in (tmp_path / "a.csv").read_text() and len((tmp_path / "a.csv").read_text().splitlines()) == 752
+    pairs = pq.read_table(tmp_path / "paired_corpus.parquet").to_pylist()
+    assert {pair["left_text"] for pair in pairs} == {each["text"] for each in corpus(250)[::3]}
+    assert p3("export", "pairs", "--format", "hf").returncode == 0
+    saved = datasets.load_from_disk(tmp_path / "paired_corpus")
+    assert set(saved) == {"train", "validation", "test"} and sum(saved.num_rows.values()) == 250
+    with Run(warehouse).batch() as batch:
+        batch.add("flips", [{"output_id": "a", "flipped": "b"}])
+    assert p3("export", "all_flips", "--out", "f.jsonl").returncode == 0
+    assert json.loads((tmp_path / "f.jsonl").read_text())["is_machine_written"] is True
+
+
+@pytest.mark.parametrize(
+    ("runs", "message"),
+    [
+        ([("nightly", "completed", 25)], None),
+        ([("nightly", "completed", 27), ("compact", "completed", 1)], "no run has finished since"),
+        ([("nightly", "completed", 25), ("nightly", "running", 1)], "ended as killed"),
+        ([("nightly", "degraded", 2)], "ended as degraded"),
+        ([("nightly", "failed", 3), ("run", "completed", 2)], None),
+    ],
+)
+def test_an_old_killed_or_degraded_run_is_an_ailment(warehouse, runs, message):
+    for flow, status, hours in runs:
+        with Run(warehouse).batch() as batch:
+            then = now() - dt.timedelta(hours=hours)
+            batch.add("runs", [{"flow": flow, "status": status, "started_at": then, "ended_at": then}])
+    found = ailment(warehouse, dt.timedelta(hours=26))
+    assert message in found.message if message else found is None
+
+
+def test_status_and_models_answer_with_their_exit_codes(p3, warehouse):
+    assert p3("status", "--max-age", "26h").returncode == 1
+    ingest(warehouse, corpus(1))
+    with recorded_run(warehouse, "test") as run:
+        register_starters(run)
+    assert p3("status", "--max-age", "26h").returncode == 0
+    assert "starter-guide" in p3("models").stdout
+    result = p3("models", "promote", "guide-nothing")
+    assert result.returncode == 2 and "`p3 models` lists them" in result.stderr

@@ -1,0 +1,81 @@
+"""Merging batches, which is also how rows are deleted. It is one commit, so readers and writers go on beside it."""
+
+import shutil
+from collections.abc import Mapping, Sequence
+from itertools import accumulate, takewhile
+from pathlib import Path
+
+from warehouse.checksums import is_damaged, refuse_damaged
+from warehouse.manifest import end_old_generations
+from warehouse.runs import Run
+from warehouse.schema import TABLES
+from warehouse.store import MERGED, Warehouse, current_rows, literal
+
+# Small groups let a reader skip the texts that it does not want, and keep the writer's memory low.
+_GROUP_ROWS = {"articles": 2048, "pages": 2048}
+_GROUP_BYTES = "32MB"
+
+Doomed = Mapping[str, tuple[str, Sequence[object]]]  # by table: a condition on its rows, and its parameters
+
+
+def compact(run: Run, max_bytes: int | None = None, doomed: Doomed | None = None) -> int:
+    """Merge the latest batches, up to `max_bytes` of them, and return how many. Rows that were replaced go.
+
+    With `doomed`, those rows go too, and the call waits until no reader needs the old files.
+    """
+    warehouse = run.warehouse
+    with warehouse.lock("compact"):
+        batches = warehouse.batches()
+        sizes = accumulate(
+            sum(f.stat().st_size for f in warehouse.batch_folder(b).glob("*")) for b in reversed(batches)
+        )
+        count = len(list(takewhile(lambda total: max_bytes is None or total <= max_bytes, sizes)))
+        chosen = dict(list(batches.items())[len(batches) - count :])
+        if is_due := count > 1 or bool(doomed):
+            staged = run.scratch(MERGED)
+            files = {name: warehouse.files(name, chosen) for name in TABLES}
+            tables = {name: _merge(warehouse, name, own, staged, doomed or {}) for name, own in files.items() if own}
+            warehouse.commit(staged, tables, replaced=list(chosen))
+        _sweep(warehouse, wait=bool(doomed))
+    return count if is_due else 0
+
+
+def drop_damaged(warehouse: Warehouse) -> list[Path]:
+    """Take the batches that have a damaged file off the list. A copy of what is left of each stays in damaged/."""
+    with warehouse.lock("compact"):
+        batches = warehouse.batches()
+        bad = [
+            b for b, tables in batches.items() if any(is_damaged(warehouse.files(t, {b: tables})[0]) for t in tables)
+        ]
+        for batch in filter(Path.exists, map(warehouse.batch_folder, bad)):
+            shutil.copytree(batch, warehouse.folder / "damaged" / batch.name, dirs_exist_ok=True)
+        warehouse.withdraw(bad)
+    return [warehouse.folder / "damaged" / batch for batch in bad]
+
+
+def _merge(warehouse: Warehouse, table: str, files: list[Path], staged: Path, doomed: Doomed) -> int:
+    refuse_damaged(files)  # or the damage would get a new checksum
+    condition, parameters = doomed.get(table, ("false", ()))
+    rows = (
+        f"SELECT * EXCLUDE (commit_order) FROM ({current_rows(TABLES[table], files)}) WHERE ({condition}) IS NOT TRUE"
+    )
+    options = f"COMPRESSION zstd, ROW_GROUP_SIZE {_GROUP_ROWS.get(table, 122_880)}"
+    with warehouse.connect("") as connection:
+        if table in _GROUP_ROWS:  # nothing depends on the order of these, and sorting would hold all their texts
+            connection.execute("SET preserve_insertion_order = false")
+            options += f", ROW_GROUP_SIZE_BYTES '{_GROUP_BYTES}'"
+        else:
+            rows += " ORDER BY commit_order"
+        copy = f"COPY ({rows}) TO {literal(staged / f'{table}.parquet')} ({options})"
+        return connection.execute(copy, parameters).fetchall()[0][0]
+
+
+def _sweep(warehouse: Warehouse, wait: bool) -> None:
+    """Delete the batches that are off the list. If one is still being read, the next compaction does."""
+    if end_old_generations(warehouse.folder, wait=wait):
+        with warehouse.lock("commit"):
+            unlisted = set((warehouse.folder / "batches").glob("*")) - set(
+                map(warehouse.batch_folder, warehouse.batches())
+            )
+        for folder in unlisted:
+            shutil.rmtree(folder)
