@@ -21,8 +21,11 @@ def unseen(rows: list[Row], *models: Model) -> list[Row]:
 
 def with_texts(warehouse: Warehouse, rows: list[Row]) -> list[Row]:
     """The rows with their articles' headline and text. Choosing rows first keeps a large corpus out of memory."""
-    sql = f"SELECT article_id, headline, text FROM stored_articles WHERE article_id {IN_LIST}"
-    texts = {row["article_id"]: row for row in warehouse.rows(sql, [row["article_id"] for row in rows])}
+    ids, wanted = [row["article_id"] for row in rows], f"FROM stored_articles WHERE article_id {IN_LIST}"
+    # Run ids rise with time, so for recent articles this bound spares reading the older texts.
+    since = warehouse.rows(f"SELECT min(run_id) AS since {wanted}", ids)[0]["since"] if ids else ""
+    found = warehouse.rows(f"SELECT article_id, headline, text {wanted} AND run_id >= ?", ids, since) if ids else []
+    texts = {row["article_id"]: row for row in found}
     return [row | texts[row["article_id"]] for row in rows]
 
 

@@ -21,11 +21,12 @@ _UNSCORED = f"""FROM stored_articles a
 @step
 def score_stances(run: Run) -> None:
     current = current_model(run.warehouse, "stance")
-    total = run.warehouse.rows(f"SELECT count(*) AS n {_UNSCORED}", current.model_id)[0]["n"]
+    total, since = run.warehouse.rows(f"SELECT count(*), min(run_id) {_UNSCORED}", current.model_id)[0].values()
     if not total:
         return
     model, trained_on = load_stance(current), current.fingerprints()
-    chunks = run.warehouse.chunks(f"SELECT article_id, text, text_hash, fingerprints {_UNSCORED}", current.model_id)
+    sql = f"SELECT article_id, text, text_hash, fingerprints {_UNSCORED} AND run_id >= ?"  # which skips older texts
+    chunks = run.warehouse.chunks(sql, current.model_id, since)
     with progress("Scoring stances", total) as advance:
         for first in chunks:
             commit_at = time.monotonic() + SECONDS_BETWEEN_COMMITS

@@ -60,12 +60,16 @@ def recorded_run(
     run = Run(warehouse)
     row = {"flow": flow, "status": "running", "started_at": now(), "flow_run_id": flow_run_id}
     with ExitStack() as locks:
-        with ExitStack() as door:
-            (locks if alone else door).enter_context(warehouse.lock("start"))
-            for other in list((warehouse.folder / "locks").glob("run-*")) if alone else ():
-                with warehouse.lock(other.name):
-                    other.unlink(missing_ok=True)
-            locks.enter_context(warehouse.lock(f"run-{run.run_id}"))
+        while True:
+            with ExitStack() as door:
+                door.enter_context(warehouse.lock("start"))
+                others = (lock.name.removeprefix("run-") for lock in (warehouse.folder / "locks").glob("run-*"))
+                if not (alone and any(is_alive(warehouse, other) for other in others)):
+                    locks.enter_context(warehouse.lock(f"run-{run.run_id}"))
+                    if alone:
+                        locks.enter_context(door.pop_all())
+                    break
+            time.sleep(0.5)  # with the door open: a run under way may be waiting for one that has yet to start
         try:
             _clear_leftovers(warehouse)
             with run.batch() as batch:

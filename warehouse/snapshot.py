@@ -96,6 +96,7 @@ def _update_articles(connection: DuckDBPyConnection) -> None:
         f"""CREATE TEMP TABLE versions AS SELECT article_id, run_id, rating, split FROM articles;
             DELETE FROM snapshot.articles old WHERE NOT EXISTS (FROM versions new WHERE {_SAME_ARTICLE})
                 OR run_id IN (SELECT run_id FROM going);
-            CREATE TEMP TABLE wanted AS SELECT article_id FROM versions ANTI JOIN snapshot.articles USING (article_id);
-            INSERT INTO snapshot.articles FROM articles SEMI JOIN wanted USING (article_id)"""
+            CREATE TEMP TABLE wanted AS FROM versions ANTI JOIN snapshot.articles USING (article_id)"""
     )
+    insert = "INSERT INTO snapshot.articles FROM articles SEMI JOIN wanted USING (article_id) WHERE run_id >= ?"
+    connection.execute(insert, connection.execute("SELECT min(run_id) FROM wanted").fetchall()[0])  # skips older texts

@@ -11,6 +11,8 @@ from p3core.flip.method import Flipper, Request, wrong_sides
 
 MAX_SENTENCE_WORDS = 60
 MAX_ARTICLE_WORDS = 20_000
+_SIGNED = re.compile(r"\(@\w+\)")
+_FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|me|[Ww]e|[Oo]ur|us)\b")
 
 
 class Change(NamedTuple):
@@ -46,15 +48,26 @@ def word_diff(before: str, after: str) -> Iterator[tuple[str, str]]:
 
 
 def _own_sentences(text: str) -> Iterator[tuple[int, int]]:
-    """Where the author's sentences are, but for those that lie in a quotation or have one that runs on."""
+    """Where the author's sentences are, but for those that may lie in a quotation.
+
+    Posts and block quotations have no marks. They are known by a colon before, a handle after, or the first person.
+    """
     done = 0
     for paragraph in paragraphs(text):
         start = text.index(paragraph, done)
         done, at = start + len(paragraph), start
         quoted = [(start + first, start + last) for first, last in facts.quoted_spans(paragraph)]
-        for sentence in [] if has_open_quotation(paragraph) else split_sentences(paragraph):
+        is_set_off = text[max(start - 20, 0) : start].rstrip().endswith(":") or _SIGNED.search(text, start, done + 80)
+        for sentence in [] if is_set_off or has_open_quotation(paragraph) else split_sentences(paragraph):
             if found := re.compile(r"\s+".join(map(re.escape, sentence.split()))).search(text, at, done):
                 first, at = found.span()
                 is_cut = any(opens < edge < closes for opens, closes in quoted for edge in found.span())
-                if not (is_cut or has_open_quotation(sentence)) and sentence.count(" ") < MAX_SENTENCE_WORDS:
+                is_someones = is_cut or has_open_quotation(sentence) or _FIRST_PERSON.search(_unquoted(sentence))
+                if not is_someones and sentence.count(" ") < MAX_SENTENCE_WORDS:
                     yield first, at
+
+
+def _unquoted(sentence: str) -> str:
+    for start, end in reversed(facts.quoted_spans(sentence)):
+        sentence = sentence[:start] + sentence[end:]
+    return sentence

@@ -38,14 +38,14 @@ _HEADLINES = f"""
         SELECT row_number() OVER (ORDER BY md5(event_id)) AS place,
                if(place % 2 = 1, left_article_id, right_article_id) AS article_id,
                if(place % 2 = 1, right_headline, left_headline) AS other FROM pairs)
-    SELECT {_COLUMNS}, other FROM {ARTICLES} LEFT JOIN drawn USING (article_id)
+    SELECT {_COLUMNS}, headline, other FROM {ARTICLES} LEFT JOIN drawn USING (article_id)
     WHERE split = $1 AND may_input AND side IN ('left', 'right') AND headline_hash <> '{NO_TEXT}'
     QUALIFY row_number() OVER (PARTITION BY article_id ORDER BY place) = 1 ORDER BY place, md5(article_id)"""
 
 
 @dataclass
 class Sample:
-    """Each row has the names in _COLUMNS, `headline`, `text`, and `references` by source."""
+    """Each row has the names in _COLUMNS, and `headline`. One to summarise has `text`, and `references` by source."""
 
     rows: list[Row]
     n_left_out: int  # because a model was trained on them
@@ -78,15 +78,19 @@ def flip_sample(warehouse: Warehouse, settings: Settings, trial: Trial) -> Sampl
     found = _dump_rows(warehouse, settings, trial.dump) if trial.dump else warehouse.rows(_HEADLINES, trial.split)
     found = [row for row in found if row["side"] in OTHER_SIDE and row["headline_hash"] != NO_TEXT]
     fresh = unseen(found, *models_in_use(warehouse, settings).values())
-    return Sample(list(islice(_whole(warehouse, fresh, settings.limit), settings.limit)), len(found) - len(fresh))
+    return Sample(_sides_in_turn(fresh)[: settings.limit], len(found) - len(fresh))
 
 
-def _whole(warehouse: Warehouse, rows: list[Row], wanted: int) -> Iterator[Row]:
-    """From each side in turn, with their texts, which are read a few at a time."""
+def _sides_in_turn(rows: list[Row]) -> list[Row]:
     by_side = defaultdict(list)
     for row in rows:
         by_side[row["side"] or "unrated"].append(row)
-    rows = [row for turn in zip_longest(*(by_side[side] for side in sorted(by_side))) for row in turn if row]
+    return [row for turn in zip_longest(*(by_side[side] for side in sorted(by_side))) for row in turn if row]
+
+
+def _whole(warehouse: Warehouse, rows: list[Row], wanted: int) -> Iterator[Row]:
+    """With their texts, which are read a few at a time."""
+    rows = _sides_in_turn(rows)
     for start in range(0, len(rows), size := 2 * wanted + 100):
         chunk = rows[start : start + size]
         yield from chunk if "text" in chunk[0] else with_texts(warehouse, chunk)

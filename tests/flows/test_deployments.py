@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 import uuid
 
 import pytest
@@ -39,12 +40,14 @@ def test_serve_catches_up_and_each_deployment_ends_green_until_a_source_dries_up
     (tmp_path / "tasks.py").write_text("raise SystemExit('not p3')")
 
     def api(path, body=None):
-        answer = requests.post(f"http://127.0.0.1:{port}/api/{path}", json=body or {})
+        while (answer := requests.post(f"http://127.0.0.1:{port}/api/{path}", json=body or {})).status_code == 503:
+            assert server.poll() is None  # its SQLite is busy, and Prefect's own client would ask again too
         answer.raise_for_status()
         return answer.content and answer.json()
 
     def ended(count):
         def found():
+            time.sleep(2)
             assert server.poll() is None
             final = {"state": {"type": {"any_": ["COMPLETED", "FAILED", "CRASHED"]}}}
             runs = api("flow_runs/filter", {"flow_runs": final, "sort": "START_TIME_ASC"})

@@ -1,11 +1,14 @@
 """The Ray runner, on a real cluster of two workers on loopback. One of them declares a GPU that it does not have."""
 
+import json
 import os
+import secrets
 import subprocess
 import sys
-from collections import Counter
-from contextlib import suppress
-from threading import Thread
+import time
+from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 
@@ -13,7 +16,7 @@ from p3core.errors import ModelError
 from tasks.settings import RunnerSettings
 from tasks.workers import workers
 from tests.news import contents, corpus, ingest, write_jsonl
-from tests.processes import free_port, wait_until
+from tests.processes import wait_until
 from warehouse.store import Warehouse
 
 SETTINGS = {
@@ -29,89 +32,66 @@ def test_a_missing_gpu_is_said_at_once(monkeypatch):
         pass
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def cluster(tmp_path_factory):
-    """The settings that name it, and a function that adds a worker."""
-    pytest.importorskip("prefect_ray", reason="needs the extra `ray`")
-    home, address = tmp_path_factory.mktemp("home"), f"127.0.0.1:{free_port()}"
+    """The settings that name it, and a function that gives it a command of ray_cluster.py."""
+    if not find_spec("prefect_ray"):
+        pytest.skip("needs the extra `ray`")
+    home = tmp_path_factory.mktemp("home")
     (home / "ray_bootstrap_config.yaml").write_text("{}")  # without it, a head asks cloud metadata services where it is
-    caches = {"XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")}  # noqa: PTH111
-    local = {"HOME": str(home), "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0", **caches}
-    nodes = []
+    local = {"HOME": str(home), "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
+    local |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex()}
+    local["XDG_CACHE_HOME"] = os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache")
+    command = [sys.executable, Path(__file__).with_name("ray_cluster.py")]
+    with subprocess.Popen(
+        command, env=os.environ | local, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as host:
 
-    def start(*options):
-        command = [sys.executable, "-m", "ray.scripts.scripts", "start", "--block", "--node-ip-address=127.0.0.1"]
-        sizes = ["--object-store-memory=100000000", "--disable-usage-stats"]
-        environment = os.environ | local | {"PYTHONUNBUFFERED": "1"}
-        nodes.append(
-            subprocess.Popen(
-                [*command, *sizes, *options], env=environment, stdout=subprocess.PIPE, text=True, start_new_session=True
-            )
-        )
-        assert any("This command will now block" in line for line in nodes[-1].stdout)
-        return nodes[-1]
+        def ask(line):
+            print(line, file=host.stdin, flush=True)
+            return next(json.loads(said.removeprefix("answer ")) for said in host.stdout if said.startswith("answer "))
 
-    try:
-        start("--head", f"--port={address.partition(':')[2]}", "--num-cpus=0", "--include-dashboard=false")
-        settings = local | SETTINGS | {"P3_RUNNER__KIND": "ray", "P3_RUNNER__ADDRESS": address}
-        yield settings, lambda *options: start(f"--address={address}", "--num-cpus=1", *options)
-    finally:
-        for node in nodes:
-            with suppress(ProcessLookupError):
-                os.killpg(node.pid, 9)
-
-
-def tasks_of(settings):
-    """Each finished task's name, and whether its node declares a GPU."""
-    code = """
-import ray, sys
-from ray._private.state import state
-from ray.core.generated.gcs_pb2 import TaskEvents
-ray.init(sys.argv[1])
-has_gpu = {node["NodeID"]: "GPU" in node["Resources"] for node in ray.nodes()}
-for event in map(TaskEvents.FromString, state._connect_and_get_accessor().get_task_events()):
-    if event.state_updates.node_id:
-        print(event.task_info.name, has_gpu[event.state_updates.node_id.hex()])"""
-    found = subprocess.run(
-        [sys.executable, "-c", code, settings["P3_RUNNER__ADDRESS"]],
-        env=os.environ | settings,
-        capture_output=True,
-        text=True,
-        check=True,
-    )
-    return [tuple(line.split()) for line in found.stdout.splitlines()]
+        yield local | SETTINGS | {"P3_RUNNER__KIND": "ray", "P3_RUNNER__ADDRESS": ask("address")}, ask
+        host.communicate()
 
 
 @pytest.mark.slow
-def test_a_cluster_gives_the_rows_of_threads_also_when_a_worker_is_killed_and_uses_the_gpus_worker(
-    cluster, p3, tmp_path
-):
-    settings, add_worker = cluster
-    run = ("run", write_jsonl(tmp_path / "news.jsonl", corpus(12)), "--limit", 36, "--warehouse")
-    doomed, on_gpu = add_worker(), settings | {"P3_RUNNER__GPU": "true"}
-    refused = p3(*run, "none", env=on_gpu)
-    assert refused.returncode == 1 and "no worker with a GPU" in refused.stderr
-
-    add_worker("--num-gpus=1")
-    on_ray = Warehouse(tmp_path / "ray")
+def test_a_cluster_gives_the_rows_of_threads_also_when_a_worker_is_killed(cluster, p3, tmp_path):
+    (settings, ask), on_ray = cluster, Warehouse(tmp_path / "ray")
+    dump = write_jsonl(tmp_path / "news.jsonl", corpus(16))
 
     def kill_a_worker_in_the_middle():
-        wait_until(lambda: on_ray.rows("FROM summaries WHERE method LIKE 'guided%'"), 300)
-        os.killpg(doomed.pid, 9)
+        wait_until(lambda: time.sleep(2) or on_ray.rows("FROM summaries WHERE method LIKE 'guided%'"), 400)
+        ask("kill the first")
+        return len(on_ray.rows("FROM summaries WHERE method LIKE 'guided%'"))
 
-    (killer := Thread(target=kill_a_worker_in_the_middle)).start()
-    for name, environment in (("ray", settings), ("threads", SETTINGS)):
-        result = p3(*run, name, env=environment)
-        assert result.returncode == 0, result.stderr
-    killer.join()
+    ask("add")
+    ask("add")
+    with ThreadPoolExecutor(1) as pool:
+        written_by_then = pool.submit(kill_a_worker_in_the_middle)
+        for name, environment in (("ray", settings), ("threads", SETTINGS)):
+            result = p3("run", dump, "--limit", 48, "--warehouse", name, env=environment)
+            assert result.returncode == 0, result.stderr
+    assert written_by_then.result() < 40 and ["decode", False] in ask("tasks")
     assert contents(on_ray, ["run_id"]) == contents(Warehouse(tmp_path / "threads"), ["run_id"])
-    before = tasks_of(settings)
-    assert {("decode", "True"), ("decode", "False")} <= set(before) and doomed.poll() == -9
 
-    add_worker()
-    ingest(Warehouse(tmp_path / "gpu"), corpus(20))
-    on_gpu |= {"P3_FLIP_METHODS": "reframe", "P3_SUMMARY_METHODS": "guided:plain:google-t5/t5-small"}
-    for command in (("train", "pointer-generator", "--minutes", 0), ("run", "--limit", 16)):
-        result = p3(*command, "--warehouse", "gpu", env=on_gpu)
+
+@pytest.mark.slow
+def test_training_and_decoding_land_on_the_worker_that_declares_a_gpu(cluster, p3, warehouse):
+    settings, ask = cluster
+    settings |= {
+        "P3_RUNNER__GPU": "true",
+        "P3_SUMMARY_METHODS": "plain:google-t5/t5-small",
+        "P3_FLIP_METHODS": "reframe",
+    }
+    ingest(warehouse, corpus(40))
+    train = ("train", "pointer-generator", "--minutes", 0)
+    ask("add")
+    refused = p3(*train, env=settings)
+    assert refused.returncode == 1 and "no worker with a GPU" in refused.stderr
+
+    ask("add with a GPU")
+    for command in (train, ("run", "--limit", 5)):
+        result = p3(*command, env=settings)
         assert result.returncode == 0, result.stderr
-    assert set(Counter(tasks_of(settings)) - Counter(before)) == {("train_baseline", "True"), ("decode", "True")}
+    assert set(map(tuple, ask("tasks"))) == {("train_baseline", True), ("decode", True)}

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -152,3 +153,23 @@ def test_a_snapshot_built_on_the_last_equals_one_written_afresh(warehouse):
 
 def test_the_data_dictionary_is_current():
     assert (Path(__file__).parents[2] / "docs" / "dictionary.md").read_text() == dictionary() + "\n"
+
+
+def test_a_run_that_must_be_alone_waits_for_the_others_and_then_makes_them_wait(warehouse):
+    order = []
+
+    def run(name, alone=False):
+        with recorded_run(warehouse, name, alone=alone):
+            order.append(f"{name} starts")
+            if alone:
+                pool.submit(run, "later")
+                time.sleep(0.5)
+            order.append(f"{name} ends")
+
+    with ThreadPoolExecutor(2) as pool:
+        with recorded_run(warehouse, "first"):
+            waiting = pool.submit(run, "alone", True)
+            time.sleep(0.2)
+            run("beside")
+        waiting.result()
+    assert order == [f"{name} {what}" for name in ("beside", "alone", "later") for what in ("starts", "ends")]

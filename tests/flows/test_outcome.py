@@ -1,0 +1,57 @@
+"""What Prefect shows of a run, on a real server."""
+
+import datetime as dt
+
+import pytest
+
+import flows  # noqa: F401  # first, since it turns Prefect's telemetry off
+from p3core.errors import InputError, UnreachableError
+from warehouse.runs import Run
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+
+    from prefect.client.orchestration import get_client
+    from prefect.testing.utilities import prefect_test_harness
+
+    with prefect_test_harness(server_startup_timeout=180), get_client(sync_client=True) as client:
+        yield client
+
+
+@pytest.mark.parametrize(("error", "attempts"), [(UnreachableError, 3), (InputError, 1)])
+def test_only_what_may_pass_is_retried(client, monkeypatch, error, attempts):
+    from prefect import flow
+
+    from tasks.step import step
+
+    monkeypatch.setattr("tasks.step.RETRY_SECONDS", [0, 0])
+    calls = []
+
+    @step
+    def fail():
+        calls.append(error)
+        raise error
+
+    assert flow(lambda: fail(), name="test")(return_state=True).is_failed() and len(calls) == attempts
+
+
+def test_the_next_run_tells_prefect_of_one_that_was_killed(client, warehouse, tmp_path):
+    from prefect.states import Running
+
+    from flows.ingest import ingest
+    from tasks.ingest import Dumps
+    from tasks.settings import Settings
+    from tests.news import corpus, write_jsonl
+
+    dead = client.create_flow_run(ingest, state=Running())
+    warehouse.create()
+    with Run(warehouse).batch() as batch:
+        batch.add(
+            "runs",
+            [{"flow": "ingest", "status": "running", "started_at": dt.datetime.min, "flow_run_id": str(dead.id)}],
+        )
+    ingest(Settings(str(warehouse.folder), group=False), Dumps((str(write_jsonl(tmp_path / "a.jsonl", corpus(1))),)))
+    assert client.read_flow_run(dead.id).state.is_crashed()
+    (artifact,) = client.read_artifacts()
+    assert artifact.key == "p3-counts" and '{"what": "articles", "count": 3}' in artifact.data
