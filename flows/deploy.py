@@ -21,7 +21,7 @@ from prefect.client.schemas.filters import DeploymentFilter, FlowRunFilter
 from prefect.exceptions import ObjectAlreadyExists
 from prefect.workers.process import ProcessWorker
 
-from flows.server import STARTUP_SECONDS, ends_with_this_process
+from flows.server import STARTUP_SECONDS, watchdog
 from p3core.errors import InputError
 from warehouse.store import Warehouse
 
@@ -72,7 +72,7 @@ def own_server(port: int) -> Iterator[None]:
     command = [*_PREFECT, "server", "start", "--host", "127.0.0.1", "--port", str(port), "--analytics-off"]
     with (
         subprocess.Popen(command, stdout=subprocess.DEVNULL) as server,
-        ends_with_this_process(server.pid),
+        watchdog(server.pid),
         get_client(sync_client=True) as client,
     ):
         deadline = time.monotonic() + STARTUP_SECONDS
@@ -93,7 +93,7 @@ def serve(warehouse: Warehouse, file: Path | None) -> None:
     command = [*_PREFECT, "worker", "start", "--pool", deployments[0]["work_pool"]["name"], "--limit", "1"]
     with (
         subprocess.Popen(command, env=os.environ | {"PYTHONSAFEPATH": "1"}) as worker,
-        ends_with_this_process(worker.pid),
+        watchdog(worker.pid),
     ):
         worker.wait()
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 STARTUP_SECONDS = 180  # Prefect's own 20 are too few on a busy machine
+_watchdogs: list["subprocess.Popen[bytes]"] = []
 
 
 @contextmanager
@@ -21,15 +22,14 @@ def prefect_server() -> Iterator[None]:
 
     server = SubprocessASGIServer()
     server.start(STARTUP_SECONDS)
-    # Given its address, Ray's workers report to it too, rather than each starting a server.
-    with ends_with_this_process(server.server_process.pid), temporary_settings({PREFECT_API_URL: server.api_url}):  # type: ignore[union-attr]
+    # It must outlast the block, since Prefect sends its last events and logs as the interpreter exits.
+    _watchdogs.append(watchdog(server.server_process.pid))  # type: ignore[union-attr]
+    with temporary_settings({PREFECT_API_URL: server.api_url}):  # or each of Ray's workers would start a server
         yield
 
 
-@contextmanager
-def ends_with_this_process(pid: int) -> Iterator[None]:
-    """Stop that process when the block ends. After kill -9 no code of ours runs, but the pipe to this shell closes."""
-    with subprocess.Popen(
+def watchdog(pid: int) -> "subprocess.Popen[bytes]":
+    """It stops that process when its pipe closes: at the end of a `with`, or of this process, even by kill -9."""
+    return subprocess.Popen(
         ["sh", "-c", 'read _; kill "$0"', str(pid)], stdin=subprocess.PIPE, stderr=subprocess.DEVNULL
-    ):
-        yield
+    )

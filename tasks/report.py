@@ -21,7 +21,8 @@ _TOTALS = """SELECT count(*) AS articles, count(DISTINCT outlet) AS outlets, (SE
 # Of the newest, those that can be compared come first.
 _EVENTS = f"""
     WITH newest AS (FROM events ORDER BY date DESC NULLS LAST, event_id LIMIT {10 * MAX_EVENTS})
-    SELECT event_id, left(title, 300) AS title, e.date, coalesce(e.topic, min(a.topic)) AS topic
+    SELECT event_id, left(coalesce(title, min(headline)), 300) AS title, e.date, coalesce(e.topic,
+        min(a.topic)) AS topic
     FROM newest e LEFT JOIN event_articles USING (event_id) LEFT JOIN articles a USING (article_id)
     GROUP BY event_id, title, e.date, e.topic
     ORDER BY count(DISTINCT side) < 2, e.date DESC NULLS LAST, count(DISTINCT side) DESC, event_id LIMIT {MAX_EVENTS}"""

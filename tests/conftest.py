@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import flows  # noqa: F401  # before any test imports Prefect, since it turns its telemetry off
 from warehouse.store import Warehouse
 
 pytest_plugins = ["tests.sites", "tests.offline"]

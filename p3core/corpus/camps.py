@@ -27,7 +27,7 @@ def _pattern() -> re.Pattern[str]:
 
     camps = []
     for camp, members in tomllib.loads(Path(__file__).with_name("camps.toml").read_text("utf-8")).items():
-        names = [f"{name[0]}(?i:{name[1:]})" if not name.isupper() else name for name in spelt(members["names"])]
+        names = [f"{name[0]}(?i:{name[1:]})" if name != "ICE" else name for name in spelt(members["names"])]
         groups = [f"(?i:{group})" for group in spelt(members["groups"])]
         camps.append(f"(?P<{camp}>{'|'.join(sorted(names + groups, key=len, reverse=True))})")
     return re.compile(rf"(?<![\w-])(?:{'|'.join(camps)})\b{_NOT_A_MEMBER}")

@@ -19,7 +19,7 @@ class Edit(NamedTuple):
 
 def edited(headline: str, edits: Iterable[Edit], lexicon: Lexicon) -> str:
     """The headline with these edits, which do not overlap, in its own letter case."""
-    is_title = is_title_case(headline)
+    is_title, is_lower = is_title_case(headline), headline.islower()
     for start, end, text in sorted(edits, reverse=True):
         before = headline[:start]
         if is_title:
@@ -31,7 +31,7 @@ def edited(headline: str, edits: Iterable[Edit], lexicon: Lexicon) -> str:
         if not (end or is_title or lexicon.names(after.partition(" ")[0])):  # what was the first word is no longer
             after = after[:1].lower() + after[1:]
         headline = before + text + after
-    return headline
+    return headline.lower() if is_lower else headline
 
 
 def _capital(text: str) -> str:

@@ -42,7 +42,9 @@ class Lexicon:
         return list(dict.fromkeys(word for word in words(headline) if word not in self._common or word in shouted))
 
     def in_sentence_case(self, headline: str) -> str:
-        """Title Case costs a model more tokens, and hides which words are names. No character moves."""
+        """Title Case and lower case both hide which words are names. No character moves."""
+        if headline.islower():
+            return re.sub(r"(?<!['’])\b[a-z]+", self._capitalised_if_a_name, headline)
         if not is_title_case(headline):
             return headline
         named = {place for actor in actors(headline) for place in range(actor.start, actor.end)}
@@ -52,6 +54,9 @@ class Lexicon:
             return word[0].lower() if is_common else word[0]
 
         return re.sub(r"\b[A-Z][a-z]+|(?<= )A(?= )", lowered, headline)
+
+    def _capitalised_if_a_name(self, word: re.Match[str]) -> str:
+        return word[0] if word.start() and word[0] in self._common else word[0].capitalize()
 
     def save(self, folder: Path) -> None:
         (folder / "common-words.txt").write_text(" ".join(sorted(self._common)))

@@ -53,8 +53,11 @@ class Reframe(Flipper):
         return [self._flip(sentence, to_side, only_slanted=True) for sentence in sentences]
 
     def _flip(self, headline: str, to_side: str, only_slanted: bool = False) -> Output:
+        if headline.isupper() and len(headline.lower()) == len(headline):
+            text, reason = self._flip(headline.lower(), to_side, only_slanted)
+            return Output(text and text.upper(), reason)
         plain = self.tools.lexicon.in_sentence_case(headline)
-        may_be_unframed = not only_slanted and not actors(headline)
+        may_be_unframed = not only_slanted and not actors(plain)
         if may_be_unframed and self._model.likelihoods([prompt(plain, to_side)], [UNFRAMED])[0] > MIN_UNFRAMED:
             return Output(None, NO_FRAMING)
         output = self._edit(

@@ -20,7 +20,7 @@ Rows = Sequence[Mapping[str, Any]]
 SIDE_COLOURS = {"left": "#3b82d6", "center": "#9a77c9", "right": "#dd5b4c", "unrated": "#8b919a"}
 _SHIFT_COLOURS = ("#2565b3", "#8fbbec", "#a9aeb6", "#f0a79e", "#c23e2f")
 _SHIFT_LABELS = ("2 left", "1 left", "kept", "1 right", "2 right")
-_DASHES = ("-", "--", ":")
+_LINES = ("o-", "s--", "^:")
 _INK = "#010203"  # stands for the page's own colour of text
 _WIDTH, _LABEL_LENGTH = 4.6, 26  # inches, so that it can be read on a phone; characters
 _STYLE: Any = {
@@ -57,7 +57,9 @@ def _name_rows(axes: Axes, names: Sequence[str]) -> None:
 
 
 def _legend(axes: Axes, columns: int) -> None:
-    axes.figure.legend(loc="outside upper center", ncols=columns, columnspacing=0.9, handlelength=1.4, fontsize=9)
+    axes.figure.legend(
+        loc="outside upper center", ncols=columns, columnspacing=0.9, handlelength=1.4 if columns > 2 else 3, fontsize=9
+    )
 
 
 def _intervals(axes: Axes, rows: Rows, colours: Sequence[str]) -> None:
@@ -102,9 +104,9 @@ def outlets(axes: Axes, rows: Rows) -> float:
     sides = {row["name"]: row["side"] for row in rows}
     for place, (name, side) in enumerate(sides.items()):
         own, colour = [row for row in rows if row["name"] == name], SIDE_COLOURS[side]
-        periods, dash = [row["period"] for row in own], _DASHES[list(sides.values())[:place].count(side)]
+        periods, line = [row["period"] for row in own], _LINES[list(sides.values())[:place].count(side)]
         axes.plot(
-            periods, [row["value"] for row in own], dash, marker=".", color=colour, label=f" {name[:_LABEL_LENGTH]}"
+            periods, [row["value"] for row in own], line, markersize=4, color=colour, label=f" {name[:_LABEL_LENGTH]}"
         )
     axes.set(ylim=(-1, 1), ylabel="Left (-1) to right (1)")
     axes.xaxis.set_major_locator(locator := AutoDateLocator(minticks=2, maxticks=7))

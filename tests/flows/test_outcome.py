@@ -4,7 +4,6 @@ import datetime as dt
 
 import pytest
 
-import flows  # noqa: F401  # first, since it turns Prefect's telemetry off
 from p3core.errors import InputError, UnreachableError
 from warehouse.runs import Run
 
@@ -53,5 +52,5 @@ def test_the_next_run_tells_prefect_of_one_that_was_killed(client, warehouse, tm
         )
     ingest(Settings(str(warehouse.folder), group=False), Dumps((str(write_jsonl(tmp_path / "a.jsonl", corpus(1))),)))
     assert client.read_flow_run(dead.id).state.is_crashed()
-    (artifact,) = client.read_artifacts()
-    assert artifact.key == "p3-counts" and '{"what": "articles", "count": 3}' in artifact.data
+    artifacts = {artifact.key: artifact.data for artifact in client.read_artifacts()}
+    assert '{"what": "articles", "count": 3}' in artifacts["p3-counts"]

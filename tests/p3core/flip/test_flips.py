@@ -174,3 +174,10 @@ def test_requests_that_make_no_sense_are_declined_with_the_cause(tools):
     assert [output.text for output in outputs] == [None, None, None, None, "A"]
     for output, cause in zip(outputs, ["no headline", "give --to", "already", "40 words"], strict=False):
         assert cause in output.reason
+
+
+@pytest.mark.parametrize("case", [str.lower, str.upper, str.title])
+def test_letter_case_changes_only_the_letter_case_of_a_flip(tools, case):
+    headline = "Biden announces plan for student loans"
+    plain, other = FLIPPERS["reframe"](tools)([Request(each, "left", "right") for each in (headline, case(headline))])
+    assert other.text.lower() == plain.text.lower() and (case is str.title or other.text == case(other.text))
