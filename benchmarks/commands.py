@@ -1,14 +1,14 @@
-"""Time p3's commands as users call them, with their peak memory, on a dump and on ten times as much.
+"""Time every command and the Python API as users call them, with peak memory, on a dump and on ten times as much.
 
     python benchmarks/commands.py DUMP [--times 10]
 
 The larger dump repeats the articles under new URLs with their words reordered, so that none is a duplicate. Ingest runs
-without grouping, which benchmarks/grouping.py times. Its time is the run's own, from the ledger to the published
-snapshot, so Prefect's start is not in it.
+without grouping, which benchmarks/grouping.py times. The times of ingest, train, run and evaluate include Prefect's
+start. Those two generate by the methods that need no neural model, since summaries.py and flips.py time the others.
+`scrape` is in fetching.py, and the nightly flow of `serve` and `deploy` in nights.py.
 """
 
 import argparse
-import datetime as dt
 import os
 import statistics
 import subprocess
@@ -26,34 +26,42 @@ from p3core.records import Article
 from warehouse.store import Warehouse
 
 
-def run(*arguments):
+def run(*arguments, env=None):
     """Seconds, and the peak memory in MB of the command's largest process."""
-    started = time.perf_counter()
-    command = subprocess.Popen([sys.executable, "-m", "p3", *map(str, arguments)], stdout=subprocess.DEVNULL)
+    started, program = time.perf_counter(), [] if arguments[0] == "-c" else ["-m", "p3"]
+    quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "env": os.environ | (env or {})}
+    command = subprocess.Popen([sys.executable, *program, *map(str, arguments)], **quiet)
     _, status, usage = os.wait4(command.pid, 0)
     if status:
         sys.exit(f"p3 {arguments[0]} failed")
     return time.perf_counter() - started, usage.ru_maxrss / 1024
 
 
-def report(name, seconds, megabytes):
-    print(f"{name:44} {seconds:7.2f} s {megabytes:6.0f} MB", flush=True)
-
-
-def time_quick(name, *arguments):
-    runs = [run(*arguments) for _ in range(5)]
-    report(name, statistics.median(seconds for seconds, _ in runs), max(memory for _, memory in runs))
+def report(name, *arguments, repeats=1, env=None):
+    seconds, megabytes = zip(*(run(*arguments, env=env) for _ in range(repeats)), strict=True)
+    print(f"{name:44} {statistics.median(seconds):7.2f} s {max(megabytes):6.0f} MB", flush=True)
 
 
 def time_warehouse(dump, folder):
-    _, megabytes = run("ingest", dump, "--no-group", "--warehouse", folder)
-    (row,) = Warehouse(folder).rows("SELECT started_at, (SELECT count(*) FROM articles) AS n FROM runs")
-    seconds = (folder / "p3.duckdb").stat().st_mtime - row["started_at"].replace(tzinfo=dt.UTC).timestamp()
-    report(f"ingest of {row['n']:,} articles", seconds, megabytes)
-    time_quick(
-        "  query: articles by side", "query", "SELECT side, count(*) FROM articles GROUP BY 1", "--warehouse", folder
-    )
-    time_quick("  status", "status", "--warehouse", folder)
+    env = {"P3_WAREHOUSE": str(folder), "P3_GROUP": "false"}
+    env |= {"P3_SUMMARY_METHODS": "extractive,lead", "P3_FLIP_METHODS": "copy"}
+    report("ingest", "ingest", dump, env=env)
+    (found,) = Warehouse(folder).rows("SELECT count(*) AS n, min(outlet) AS outlet FROM articles")
+    print(f"  with {found['n']:,} articles")
+    report("  query: articles by side", "query", "SELECT side, count(*) FROM articles GROUP BY 1", repeats=5, env=env)
+    for command in (
+        ("run",),
+        ("evaluate", "--task", "summarize", "--quick"),
+        ("train", "stance", "--role", "guide"),
+        ("status",),
+        ("models",),
+        ("report",),
+        ("review", "export", "--out", folder.with_suffix(".review")),
+        ("export", "articles", "--out", folder.with_suffix(".parquet")),
+        ("compact",),
+        ("forget", "--outlet", found["outlet"]),
+    ):
+        report(f"  {command[0]}", *command, env=env)
 
 
 def enlarge(dump, times, folder):
@@ -79,11 +87,15 @@ if __name__ == "__main__":
         article = next(record for record in read_dump(arguments.dump) if isinstance(record, Article))
         (scratch / "article.txt").write_text(article.text)
         (scratch / "headline.txt").write_text(article.headline)
-        time_quick("--help", "--help")
-        time_quick("stance of one article", "stance", scratch / "article.txt")
-        report("stance of the whole dump", *run("stance", arguments.dump, "--json"))
-        time_quick("summarize one article", "summarize", scratch / "article.txt")
-        time_quick("flip one headline", "flip", scratch / "headline.txt", "--to", "left")
+        report("--help", "--help", repeats=5)
+        report("stance of one article", "stance", scratch / "article.txt", repeats=3)
+        report("stance of the whole dump", "stance", arguments.dump, "--json")
+        report("summarize one article", "summarize", scratch / "article.txt")
+        report("flip one headline", "flip", scratch / "headline.txt", "--to", "left")
+        report("flip one article", "flip", scratch / "article.txt", "--article", "--to", "left")
+        texts = f"[open({str(scratch / 'article.txt')!r}).read()]"
+        for call in (f"stance({texts})", f"stance({texts} * 5000)", f"summarize({texts} * 200, method='extractive')"):
+            report(f"Python: p3.{call.replace(texts, 'texts')}"[:44], "-c", f"import p3; p3.{call}")
         time_warehouse(arguments.dump, scratch / "small")
         if arguments.times > 1:
             # In a process of its own: a child's peak memory would else count this one's.

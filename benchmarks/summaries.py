@@ -1,22 +1,21 @@
 """Time `guided` beside transformers' plain fp32 summary with the same checkpoint, on the same articles.
 
-    python benchmarks/summaries.py DUMP [--articles 10]
+    python benchmarks/summaries.py DUMP [--articles 100] [--peer-articles 100]
 
-Loading the models is not timed. Each article is timed alone, and `guided` also in its usual batches.
+Loading the models is not timed. transformers takes half a minute an article on two cores, so it can be given only the
+first few, on which `guided` is also timed one at a time.
 """
 
 import argparse
 import random
+import resource
 import time
 from itertools import islice
-
-import torch
-from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from p3core.dumps import read_dump
 from p3core.pretrained import checkpoint, cores, device, quiet_transformers, torch_device
 from p3core.records import Article
-from tasks.methods import summarizers
+from tasks.methods import Methods
 from tasks.settings import Settings
 from warehouse.store import Warehouse
 
@@ -29,6 +28,9 @@ def seconds_each(summarize, texts, batch_size):
 
 
 def plain_transformers(name):
+    import torch
+    from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
     quiet_transformers()
     tokenizer = AutoTokenizer.from_pretrained(checkpoint(name))
     model = AutoModelForSeq2SeqLM.from_pretrained(checkpoint(name), dtype=torch.float32).to(torch_device())
@@ -43,20 +45,24 @@ def plain_transformers(name):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dump")
-    parser.add_argument("--articles", type=int, default=10)
+    parser.add_argument("--articles", type=int, default=100)
+    parser.add_argument("--peer-articles", type=int, default=100)
     arguments = parser.parse_args()
     records = islice(read_dump(arguments.dump), 5000)
     full = [record.text for record in records if isinstance(record, Article) and not record.is_excerpt]
     texts = random.Random(0).sample(full, arguments.articles)
 
     settings = Settings()
-    guided = summarizers(Warehouse(settings.warehouse), settings)["guided"]
+    methods, few = Methods(Warehouse(settings.warehouse), settings), texts[: arguments.peer_articles]
+    guided, extractive = methods.summarizer("guided"), methods.summarizer("extractive")
     guided(texts[:1])
     times = {
-        "guided, one at a time": seconds_each(guided, texts, 1),
         "guided, in batches": seconds_each(guided, texts, guided.batch_size),
-        "transformers fp32": seconds_each(plain_transformers(settings.summary_model), texts, 1),
+        "guided, one at a time": seconds_each(guided, few, 1),
+        "extractive": seconds_each(extractive, texts, extractive.batch_size),
     }
-    print(f"{len(texts)} articles on {device()}, {cores()} cores")
+    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    times["transformers fp32"] = seconds_each(plain_transformers(settings.summary_model), few, 1)
+    print(f"{len(texts)} articles on {device()}, {cores()} cores. p3's peak memory: {megabytes:.0f} MB")
     for name, seconds in times.items():
-        print(f"{name:24} {seconds:6.2f} s an article  {times['transformers fp32'] / seconds:5.1f}x")
+        print(f"{name:24} {seconds:7.3f} s an article  {times['transformers fp32'] / seconds:5.1f}x")
