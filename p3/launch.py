@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import typer
 
@@ -44,14 +44,14 @@ def check_methods(settings: "Settings") -> None:
         method.model_id  # noqa: B018
 
 
-def start_flow(name: str, settings: "Settings", **parameters: object) -> None:
+def start_flow(name: str, settings: "Settings", **parameters: Any) -> None:
     """Run the flow of that name, and print its closing tables."""
     from flows.server import prefect_server
     from p3 import overview
     from p3.terminal import say
     from warehouse.store import Warehouse
 
-    warehouse = Warehouse(settings.warehouse)
+    warehouse, tasks = Warehouse(settings.warehouse), parameters.get("tasks", ())
     warehouse.create()
     say("Starting Prefect")
     with prefect_server():
@@ -68,9 +68,9 @@ def start_flow(name: str, settings: "Settings", **parameters: object) -> None:
     overview.print_fetch_rates(warehouse, outcome.run_id)
     overview.print_contents(outcome.rows)
     overview.print_figures(warehouse, outcome.datasets)
-    if name == "evaluate":
-        overview.print_cases(warehouse, outcome.run_id)
-    if name == "run" or "stance" in str(parameters.get("tasks")):
+    if "summarize" in tasks:
+        overview.print_cases(warehouse, outcome.datasets)
+    if name == "run" or "stance" in tasks:
         overview.print_stance_figures(warehouse)
     overview.print_location(warehouse)
     if degraded:

@@ -11,7 +11,8 @@ from warehouse.store import Row, Warehouse
 if TYPE_CHECKING:
     from tasks.intake import Counts
 
-_CASES = """FROM cases WHERE rank = 1 AND run_id = ? AND plain_summary IS NOT NULL AND method NOT LIKE 'reference:%'
+_CASES = """FROM cases WHERE rank = 1 AND list_contains(?, dataset) AND plain_summary IS NOT NULL
+            AND method NOT LIKE 'reference:%'
              ORDER BY dataset, method, kind"""
 _STANCE_FIGURES = """
     SELECT *, settings ->> 'segment' AS segment FROM evaluations WHERE task = 'stance'
@@ -85,7 +86,7 @@ def print_figures(warehouse: Warehouse, datasets: list[str]) -> None:
             print(f"{n} articles are too few to rank the methods: mind the intervals.")
 
 
-def print_cases(warehouse: Warehouse, run_id: str) -> None:
+def print_cases(warehouse: Warehouse, datasets: list[str]) -> None:
     rows = [
         (
             f"{r['method']}, {r['kind']}",
@@ -98,7 +99,7 @@ def print_cases(warehouse: Warehouse, run_id: str) -> None:
                 )
             ),
         )
-        for r in warehouse.rows(_CASES, run_id)
+        for r in warehouse.rows(_CASES, datasets)
     ]
     if rows:
         print_table(

@@ -17,7 +17,7 @@ _FIGURES = """
     FROM evaluations WHERE side = 'all' AND task IN ('summarize', 'flip') AND list_contains(?, dataset)
     AND (metric IN ('suc', 'dist', 'suc_gain', 'agreement', 'faithfulness', 'seconds', 'flip_rate', 'coverage')
          OR metric = 'rouge1' AND scorer <> 'reference:headline')
-    AND NOT (scorer = 'self-graded' AND metric <> 'suc')
+    AND (metric = 'suc' OR scorer <> 'self-graded' AND method NOT LIKE 'reference:%')
     ORDER BY dataset, task DESC, scorer, metric DESC, method, settings"""
 
 

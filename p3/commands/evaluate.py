@@ -58,8 +58,11 @@ def evaluate(
     from tasks.evaluate.trial import Trial
     from tasks.ingest import Dumps
 
-    given = {"summary_words": words, "faithfulness_model": faithfulness, "judge": judge and {"model": judge}}
+    given = {"summary_words": words, "faithfulness_model": faithfulness}
     settings = load_settings(warehouse=warehouse, limit=limit, **given)
+    if judge and judge != settings.judge.model:  # labels that were set for another model are not this one's
+        labels = () if settings.judge.model else settings.judge.labels
+        settings = load_settings(warehouse=warehouse, limit=limit, judge={"model": judge, "labels": labels}, **given)
     named = _methods_by_task(method or [], task)
     is_of_summaries = any((summaries, export_sample, reference, faithfulness, words, weight, steps))
     tasks = task or (
