@@ -53,5 +53,7 @@ def _rows(table: Table, names: _Names, needed: list[str]) -> Iterator[NamedRow]:
             yield NamedRow(table.origin, row.position, {f: text for f, text in values.items() if text}, row.fault)
         except ValueError as error:
             yield NamedRow(table.origin, row.position, {}, f"a cell {error}")
+    if not seen:
+        raise InputError(f"{table.origin}: has no rows")
     if missing := [field for field in needed if field not in names.find(seen)]:
         raise InputError(f"{table.origin}: has no column named {missing[0]}. Found {listed(seen)}")

@@ -1,6 +1,7 @@
 """Summaries that a user brings, joined to their articles by id, or else by text."""
 
 import logging
+import re
 from collections import Counter
 
 from p3core.dumps.named import NamedRow, read_named
@@ -31,7 +32,9 @@ class OwnSummaries:
         self._matched: set[tuple[str, int]] = set()
 
     def row_for(self, article: Row) -> NamedRow | None:
-        row = self._by_key.get(("text", article["text_hash"])) or self._by_key.get(("id", str(article["id"])))
+        row = self._by_key.get(("text", article["text_hash"])) or self._by_key.get(
+            ("id", _plain_id(str(article["id"])))
+        )
         if row:
             self._matched.add((row.origin, row.position))
         return row
@@ -61,6 +64,11 @@ def brought_output(article: Row, method: str, summary: str | None) -> Row:
     return article | made | {"model_id": None, "settings": "{}", "input": article["text"], "output": summary}
 
 
+def _plain_id(spelling: str) -> str:
+    """pandas writes a column of whole numbers that has a gap as 12.0."""
+    return re.sub(r"^(\d+)\.0+$", r"\1", spelling)
+
+
 def _keys(row: NamedRow) -> list[tuple[str, str]]:
-    found = [("id", row.values["id"])] if "id" in row.values else []
+    found = [("id", _plain_id(row.values["id"]))] if "id" in row.values else []
     return [*found, ("text", text_digest(row.values["text"]))] if "text" in row.values else found

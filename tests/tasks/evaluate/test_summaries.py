@@ -73,7 +73,7 @@ def test_own_summaries_join_by_id_or_text_and_the_rest_is_reported(warehouse, du
         ["My run"],
         [],
         ["ID", "Text", "Summary"],
-        [3, "", text(3, 12)],
+        ["3.0", "", text(3, 12)],
         ["", text(4, 12), text(4, 12)],
         [5, "", ""],
         [99, "", "x"],
