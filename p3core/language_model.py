@@ -1,4 +1,4 @@
-"""An instruction-following model: a local checkpoint on CTranslate2 int8, or an OpenAI-compatible endpoint."""
+"""An instruction-following model: a local checkpoint on CTranslate2, or an OpenAI-compatible endpoint."""
 
 import json
 import os
@@ -18,6 +18,7 @@ class LanguageModelSettings:
     model: str = "HuggingFaceTB/SmolLM2-1.7B-Instruct"  # a checkpoint, or the endpoint's name for its model
     url: str | None = None  # such as http://localhost:8080/v1
     input_words: int = 700  # of an article
+    int8: bool = False  # quicker and smaller, but some models, SmolLM2-1.7B among them, then write nonsense
 
     def __post_init__(self) -> None:
         if self.url and not self.url.startswith(("http://", "https://")):
@@ -34,11 +35,11 @@ class LanguageModel(Protocol):
 
 
 def load_language_model(settings: LanguageModelSettings) -> LanguageModel:
-    return Endpoint(settings.url, settings.model) if settings.url else LocalModel(settings.model)
+    return Endpoint(settings.url, settings.model) if settings.url else LocalModel(settings.model, settings.int8)
 
 
 class LocalModel:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, int8: bool = False) -> None:
         import ctranslate2
         from transformers import AutoTokenizer
 
@@ -51,7 +52,9 @@ class LocalModel:
             raise ModelError(f"model {name} has no chat template, so it is no instruct model")
         config = json.loads((source / "config.json").read_bytes())
         self._positions = config.get("max_position_embeddings", 2048)
-        self._model = ctranslate2.Generator(str(converted(name)), device(), compute_type="auto", intra_threads=cores())
+        folder = converted(name, precision="int8" if int8 else "float16")
+        precision = "auto" if int8 else "float32"
+        self._model = ctranslate2.Generator(str(folder), device(), compute_type=precision, intra_threads=cores())
 
     def answer(self, prompts: Sequence[str], max_tokens: int, candidates: int = 1) -> list[list[str]]:
         import ctranslate2

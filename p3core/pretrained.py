@@ -68,8 +68,8 @@ def checkpoint(name: str) -> Path:
         ) from error
 
 
-def converted(name: str, adapter: Path | None = None) -> Path:
-    """A cached folder with the checkpoint in CTranslate2 int8 and its tokenizer, a LoRA `adapter` merged in."""
+def converted(name: str, adapter: Path | None = None, precision: str = "int8") -> Path:
+    """A cached folder with the checkpoint in CTranslate2's form and its tokenizer, a LoRA `adapter` merged in."""
     source = checkpoint(name)
     weights = sorted(source.glob("*.safetensors"))
     if not weights:
@@ -79,7 +79,8 @@ def converted(name: str, adapter: Path | None = None) -> Path:
     )
     for file in sorted(adapter.glob("adapter_*")) if adapter else []:
         identity.update(file.read_bytes())
-    return _cached(f"{Path(name).name}-{identity.hexdigest()}", lambda target: _convert(source, adapter, target))
+    key = f"{Path(name).name}-{precision}-{identity.hexdigest()}"
+    return _cached(key, lambda target: _convert(source, adapter, target, precision))
 
 
 def tokenizer(source: "Path | Tokenizer", max_tokens: int) -> "Tokenizer":
@@ -109,14 +110,14 @@ def _cached(key: str, build: Callable[[Path], None]) -> Path:
     cache.mkdir(parents=True, exist_ok=True)
     with FileLock(cache / f"{key}.lock"):
         if not folder.is_dir():
-            log.info("Converting %s to int8, once", key.rsplit("-", 1)[0])
+            log.info("Converting %s to %s, once", *key.rsplit("-", 2)[:2])
             shutil.rmtree(partial, ignore_errors=True)
             build(partial)
             partial.rename(folder)
     return folder
 
 
-def _convert(source: Path, adapter: Path | None, target: Path) -> None:
+def _convert(source: Path, adapter: Path | None, target: Path, precision: str) -> None:
     from ctranslate2.converters import TransformersConverter
     from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
@@ -130,7 +131,7 @@ def _convert(source: Path, adapter: Path | None, target: Path) -> None:
             model.merge_and_unload().save_pretrained(merged)
             words.save_pretrained(merged)
         try:
-            TransformersConverter(merged if adapter else str(source)).convert(str(target), quantization="int8")
+            TransformersConverter(merged if adapter else str(source)).convert(str(target), quantization=precision)
         except ValueError as error:
             raise UnconvertibleError(f"CTranslate2 cannot run the model in {source}: {error}") from error
     words.backend_tokenizer.save(str(target / "tokenizer.json"))

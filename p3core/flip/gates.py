@@ -8,6 +8,7 @@ from p3core.flip.lexicon import Lexicon
 from p3core.selection import Gate
 
 MIN_NEW_WORD_LETTERS = 4  # a new "the" or "on" is no new framing
+MAX_ADDED_WORDS = 3
 MIN_ENTAILMENT, MAX_CONTRADICTION = 0.5, 0.3
 
 
@@ -23,6 +24,11 @@ class WordGates:
         stems = {word[:MIN_NEW_WORD_LETTERS] for word in facts.words(self.headline)}
         new = [w for w in facts.words(flip) if len(w) >= MIN_NEW_WORD_LETTERS and w[:MIN_NEW_WORD_LETTERS] not in stems]
         return None if new or len(facts.words(flip)) < len(facts.words(self.headline)) else "has no new wording"
+
+    def adds_no_clause(self, flip: str) -> str | None:
+        """For free rewriting. A flip that adds a claim still entails its headline, so entailment would not catch it."""
+        added = len(flip.split()) - len(self.headline.split())
+        return f"adds {added} words, which is room for a new claim" if added > MAX_ADDED_WORDS else None
 
     def keeps_names(self, flip: str) -> str | None:
         return _changed("name", self.lexicon.names(self.headline), self.lexicon.names(flip))

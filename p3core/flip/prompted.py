@@ -33,7 +33,7 @@ class Prompted(Flipper):
     @property
     def settings(self) -> dict[str, Any]:
         own = {"instruction": INSTRUCTION, "candidates": CANDIDATES, "url": self.tools.language_model.url}
-        return own | {"entailment": self.tools.entailment_checkpoint}
+        return own | {"int8": self.tools.language_model.int8, "entailment": self.tools.entailment_checkpoint}
 
     @cached_property
     def _model(self) -> LanguageModel:
@@ -52,7 +52,7 @@ class Prompted(Flipper):
         if candidates[0].lower().rstrip(".") == UNFRAMED:
             return Output(None, NO_FRAMING)
         gates = Gates(text, self.tools.lexicon, self.tools.entailment, to_side)
-        return select(candidates, [0] * len(candidates), gates.all())
+        return select(candidates, [0] * len(candidates), [gates.adds_no_clause, *gates.all()])
 
 
 def _bare(answer: str) -> str:

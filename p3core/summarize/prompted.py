@@ -24,7 +24,7 @@ class Prompted(Summarizer):
     @property
     def settings(self) -> dict[str, Any]:
         own = self.tools.language_model
-        return {"instruction": self._instruction, "input_words": own.input_words, "url": own.url}
+        return {"instruction": self._instruction, "input_words": own.input_words, "url": own.url, "int8": own.int8}
 
     @property
     def _instruction(self) -> str:

@@ -59,6 +59,12 @@ def test_each_changed_fact_is_caught(old, new, fault):
     assert fault in found
 
 
+def test_a_free_rewriting_may_add_a_word_but_not_a_clause():
+    gate = Gates("Senate passes gun bill", LEXICON, entailment(), "right").adds_no_clause
+    assert gate("Senate rams through gun control bill") is None
+    assert "new claim" in gate("Senate passes gun bill, a move backed by unions")
+
+
 def test_numbers_may_not_swap_places():
     assert faults("Council passes the plan 4 to 5", "Council backs the plan 5 to 4") == [
         "changes the order of the numbers"
