@@ -12,12 +12,22 @@ _NUMBER = re.compile(
     r"|(?:dozen|hundred|thousand|[mb]illion|trillion)s?)\b"
 )
 _NEGATIONS = re.compile(r"\b(?:not|no|never|none|nobody|nothing|neither|nor|without|cannot)\b|n['’]t\b")
+_SAID = re.compile(
+    r"(?i)\b(?:sa(?:id|ys?|ying)|t(?:old|ells?)|according to|claim\w*|argu\w+|alleg\w+|accus\w+|warn\w*|insist\w*"
+    r"|wr(?:ote|ites?)|believ\w+|contend\w*|tweet\w*|report\w*|suggest\w*|assert\w*|call(?:ed|s|ing)|add(?:ed|s)"
+    r"|not(?:ed|es)|deni\w+)\b|\w: "
+)
 _QUOTATION = re.compile(r"[\"“]([^\"“”]{1,5000})[\"”]|(?<![\w'’])['‘](\w(?:[^'‘’]|['’](?=\w)){0,200})['’](?!\w)")
 
 
 def words(text: str) -> list[str]:
     """Lower-case words, with "U.S." as "us" and without the "s" of a possessive."""
     return _WORD.findall(re.sub(r"['’]s\b|(?<=\b\w)\.(?=\w\b)", "", text.lower()))
+
+
+def longer_words(text: str) -> set[str]:
+    """Those that say what a text is about, roughly."""
+    return {word for word in words(text) if len(word) > 3}
 
 
 def capitalised(text: str) -> set[str]:
@@ -47,6 +57,11 @@ def quotations(text: str) -> set[str]:
 
 def quoted_spans(text: str) -> list[tuple[int, int]]:
     return [found.span() for found in _QUOTATION.finditer(text)]
+
+
+def names_a_speaker(sentence: str) -> bool:
+    """Whether it may report what someone said or holds."""
+    return bool(_SAID.search(sentence))
 
 
 def listed(things: set[str]) -> str:

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from p3core import facts
-from p3core.corpus.prose import has_open_quotation, paragraphs, split_sentences
+from p3core.corpus.prose import has_open_quotation, is_finished, paragraphs, split_sentences
 from p3core.flip.method import Flipper, Request, wrong_sides
 
 MAX_SENTENCE_WORDS = 60
@@ -31,7 +31,7 @@ def flip_article(text: str, request: Request, flipper: Flipper) -> tuple[str | N
     outputs = flipper.write_sentences(sentences, str(request.to_side)) if spans else []
     pieces, changes, done = [], [], 0
     for (start, end), sentence, output in zip(spans, sentences, outputs, strict=True):
-        if output.text:
+        if output.text and facts.capitalised(sentence) <= facts.capitalised(output.text):  # a title is a name too
             pieces += [text[done:start], output.text]
             changes.append(Change(sentence, output.text))
             done = end
@@ -48,7 +48,7 @@ def word_diff(before: str, after: str) -> Iterator[tuple[str, str]]:
 
 
 def _own_sentences(text: str) -> Iterator[tuple[int, int]]:
-    """Where the author's sentences are, but for those that may lie in a quotation.
+    """Where the author's sentences are, but for those that may lie in a quotation, or report what someone said.
 
     Posts and block quotations have no marks. They are known by a colon before, a handle after, or the first person.
     """
@@ -63,7 +63,8 @@ def _own_sentences(text: str) -> Iterator[tuple[int, int]]:
                 first, at = found.span()
                 is_cut = any(opens < edge < closes for opens, closes in quoted for edge in found.span())
                 is_someones = is_cut or has_open_quotation(sentence) or _FIRST_PERSON.search(_unquoted(sentence))
-                if not is_someones and sentence.count(" ") < MAX_SENTENCE_WORDS:
+                is_prose = is_finished(sentence) and sentence.count(" ") < MAX_SENTENCE_WORDS
+                if is_prose and not is_someones and not facts.names_a_speaker(sentence):
                     yield first, at
 
 

@@ -13,11 +13,6 @@ from p3core.selection import Gate, first_fault, select
 MIN_SUPPORT = 0.4  # the probability that a sentence's sources entail it
 MAX_SOURCES = 3
 SENTENCE_WORDS = range(8, 70)  # a shorter one leans on its neighbours, and a longer one is a list or a passage
-_SAID = re.compile(
-    r"(?i)\b(?:sa(?:id|ys?|ying)|t(?:old|ells?)|according to|claim\w*|argu\w+|alleg\w+|accus\w+|warn\w*|insist\w*"
-    r"|wr(?:ote|ites?)|believ\w+|contend\w*|tweet\w*|report\w*|suggest\w*|assert\w*|call(?:ed|s|ing)|add(?:ed|s)"
-    r"|not(?:ed|es)|deni\w+)\b|\w: "
-)
 # "..., Marsh said." and "Marsh said that ...": the speaker stands outside what was said.
 _CREDITS = (
     re.compile(
@@ -50,7 +45,7 @@ class Faithfulness:
     def __init__(self, parts: Sequence[str], entailment: Callable[[], Entailment]) -> None:
         self._parts, self._entailment = parts, entailment
         words = [facts.words(part) for part in parts]
-        self._keys, self._wording = list(map(_keys, words)), " ".join(map(" ".join, words))
+        self._keys, self._wording = list(map(_keys, parts)), " ".join(map(" ".join, words))
         self._vocabulary, self._numbers = set(self._wording.split()), facts.numbers(" ".join(parts))
         self._sources: dict[str, list[int]] = {}
         self._support: dict[str, tuple[float, tuple[int, ...]]] = {}
@@ -92,7 +87,7 @@ class Faithfulness:
             if _is_bare_quotation(sentence):
                 return f"has a quotation without its speaker: {sentence!r}"
             for source in self.sources(sentence)[:1]:
-                if not _SAID.search(sentence) and _is_claim(sentence, self._parts[source]):
+                if not facts.names_a_speaker(sentence) and _is_claim(sentence, self._parts[source]):
                     return f"gives as fact what the article has someone say: {sentence!r}"
         return None
 
@@ -103,7 +98,7 @@ class Faithfulness:
     def sources(self, sentence: str) -> list[int]:
         """The article's sentences that between them have most of this one's words, the closest first."""
         if sentence not in self._sources:
-            missing, found = _keys(facts.words(sentence)), list[int]()
+            missing, found = _keys(sentence), list[int]()
             while len(found) < MAX_SOURCES and self._keys:
                 best = max(range(len(self._keys)), key=lambda index: len(self._keys[index] & missing))
                 if not self._keys[best] & missing:
@@ -130,16 +125,16 @@ class Faithfulness:
         return self._support[sentence]
 
 
-def _keys(words: list[str]) -> set[str]:
+def _keys(text: str) -> set[str]:
     """The longer words, and every pair of words."""
-    return {word for word in words if len(word) > 3} | set(map(" ".join, pairwise(words)))
+    return facts.longer_words(text) | set(map(" ".join, pairwise(facts.words(text))))
 
 
 def _is_bare_quotation(sentence: str) -> bool:
-    return sentence.startswith(("“", '"')) and sentence.endswith(("”", '"')) and not _SAID.search(sentence)
+    return sentence.startswith(("“", '"')) and sentence.endswith(("”", '"')) and not facts.names_a_speaker(sentence)
 
 
 def _is_claim(sentence: str, source: str) -> bool:
     """Whether most of the sentence is from the part of its source that is credited to someone."""
-    keys, credits = _keys(facts.words(sentence)), filter(None, (credit.search(source) for credit in _CREDITS))
-    return any(2 * len(keys & _keys(facts.words(said[1]))) > len(keys) for said in credits)
+    keys, credits = _keys(sentence), filter(None, (credit.search(source) for credit in _CREDITS))
+    return any(2 * len(keys & _keys(said[1])) > len(keys) for said in credits)

@@ -156,6 +156,8 @@ def test_praise_goes_only_to_an_actor_who_leads_the_headline():
 def test_an_article_keeps_its_quotations_and_every_other_character(tools):
     quoted = "“We will deport illegal immigrants. Illegal immigrants must go,” Marsh said."
     quoted += "\n\nI will house illegal immigrants.\n\nWhitlow wrote:\n\nThe county will house illegal immigrants."
+    quoted += "\n\nMarsh said that he opposes illegal immigrants. Illegal immigrants must go, according to Whitlow."
+    quoted += "\n\nBy Ann Marsh, on illegal immigrants\n\nHer book is Lost: Illegal Immigrants and the county."
     text = f"The county met on Tuesday.\n\n  It will house illegal immigrants in a school.\n{quoted}\n"
     flipped, (change,), _ = flip_article(text, Request(None, "right", "left"), FLIPPERS["reframe"](tools))
     assert "undocumented" in change.after and flipped == text.replace(change.before, change.after)
