@@ -4,7 +4,7 @@ Each function returns one dict for each text, in order, with the keys of its com
 use and stay. Only `p3core` is imported, so a notebook's own `tasks` or `flows` is in nobody's way.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Literal
 
@@ -14,6 +14,7 @@ from p3core import defaults
 from p3core.cards import STARTERS, Model
 from p3core.errors import InputError
 from p3core.records import SIDES
+from p3core.sequences import in_batches
 from p3core.stance.model import StanceModel, load_stance
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def summarize(
             f"a summary has {defaults.SUMMARY_WORDS[0]} to {defaults.SUMMARY_WORDS[-1]} words, not {words}"
         )
     chosen = _summarizer(method, words)
-    batches = _batches(_strings(texts), chosen.batch_size)
+    batches = in_batches(_strings(texts), chosen.batch_size)
     return [row for batch in batches for row in answers.summary_answers(chosen, batch, support)]
 
 
@@ -61,10 +62,6 @@ def _strings(texts: Iterable[str | None]) -> list[str]:
     if wrong := [text for text in found if not isinstance(text, str)]:
         raise TypeError(f"a text must be a string, not {type(wrong[0]).__name__}")
     return found
-
-
-def _batches(texts: list[str], size: int) -> Iterator[list[str]]:
-    return (texts[start : start + size] for start in range(0, len(texts), size))
 
 
 @cache

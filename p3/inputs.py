@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 
 from p3.terminal import say
 from p3core.dumps import read_dump
@@ -41,11 +40,6 @@ def read_input(
             yield replace(article, id=number) if article.id is None else article
     if not is_usable:
         raise InputError(f"{location} has no usable row")
-
-
-def in_batches(articles: Iterator[Article], size: int) -> Iterator[list[Article]]:
-    while batch := list(islice(articles, size)):
-        yield batch
 
 
 def _fetch(url: str, settings: Settings) -> Article:

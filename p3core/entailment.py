@@ -39,9 +39,8 @@ class Entailment:
         firsts = np.zeros((len(pairs), len(self._dense[1])), np.float32)
         for row, encoding in enumerate(self._tokenizer.encode_batch(list(pairs))):
             states = self._encoder.forward_batch([encoding.ids]).last_hidden_state
-            firsts[row] = np.asarray(states if states.device == "cpu" else states.to_device(ctranslate2.Device.cpu))[
-                0, 0
-            ]
+            states = states if states.device == "cpu" else states.to_device(ctranslate2.Device.cpu)
+            firsts[row] = np.asarray(states)[0, 0]
         logits = np.tanh(firsts @ self._dense[0].T + self._dense[1]) @ self._out[0].T + self._out[1]
         odds = np.exp(logits - logits.max(axis=1, keepdims=True), dtype=np.float64)
         return (odds / odds.sum(axis=1, keepdims=True))[:, self._labels]

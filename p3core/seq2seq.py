@@ -103,9 +103,8 @@ class Seq2Seq:
         sources, targets = (
             [each.tokens for each in self._tokenizer.encode_batch(list(part))] for part in (texts, outputs)
         )
-        results = self._model.score_batch(
-            sources, [tokens[:-1] for tokens in targets], max_batch_size=16
-        )  # it adds the end
+        open_ended = [tokens[:-1] for tokens in targets]  # CTranslate2 adds the end
+        results = self._model.score_batch(sources, open_ended, max_batch_size=16)
         return [sum(result.log_probs) for result in results]
 
     def _decode(self, tokens: list[str]) -> str:

@@ -14,6 +14,7 @@ from safetensors.torch import load_file, save_file
 
 from p3core.pretrained import torch_device
 from p3core.progress import progress
+from p3core.sequences import in_batches
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -45,10 +46,8 @@ def batches(examples: Sequence[T], length: Callable[[T], int], schedule: Schedul
     chance, size, steps = random.Random(schedule.seed), schedule.batch_size, []
     for _ in range(schedule.epochs):
         shuffled = chance.sample(list(examples), len(examples))
-        epoch = []
-        for start in range(0, len(shuffled), 20 * size):
-            pool = sorted(shuffled[start : start + 20 * size], key=length)
-            epoch += [pool[index : index + size] for index in range(0, len(pool), size)]
+        pools = (sorted(pool, key=length) for pool in in_batches(shuffled, 20 * size))
+        epoch = [batch for pool in pools for batch in in_batches(pool, size)]
         steps += chance.sample(epoch, len(epoch))
     return steps
 

@@ -42,8 +42,8 @@ def request_for(warehouse: Warehouse, settings: Settings, outlets: Sequence[str]
 
 def articles_named(warehouse: Warehouse, request: Request) -> list[Row]:
     """Each with the `reason` that names it."""
-    sql = """SELECT article_id, headline, fingerprints, url, if(list_contains($1::VARCHAR[], outlet), outlet,
-             'alias ' || alias) AS reason
+    sql = """SELECT article_id, headline, fingerprints, url,
+                    if(list_contains($1::VARCHAR[], outlet), outlet, 'alias ' || alias) AS reason
              FROM stored_articles LEFT JOIN (SELECT target_id AS article_id, min(alias) AS alias FROM stored_aliases
                                              WHERE alias IN (SELECT unnest($2::UBIGINT[]))
                                              GROUP BY 1) USING (article_id)

@@ -15,6 +15,7 @@ from p3core.methods import Method
 from p3core.progress import progress
 from p3core.records import OTHER_SIDE
 from p3core.selection import Output
+from p3core.sequences import in_batches
 from tasks.corpus import ARTICLES, with_texts
 from tasks.methods import Methods, OutputTable
 from tasks.settings import Settings
@@ -97,8 +98,8 @@ def generate(run: Run, methods: Methods, table: OutputTable, name: str, jobs: li
     stored = run.warehouse.rows(f"SELECT output_id FROM all_{table} WHERE output_id {IN_LIST}", list(todo))
     # Back at earlier settings, their outputs are committed again rather than written again.
     sql = f"""SELECT * EXCLUDE (run_id) FROM all_{table} WHERE output_id {IN_LIST}
-              AND article_id IN (SELECT article_id FROM stored_articles) AND output_id NOT IN (SELECT output_id
-              FROM {table})"""
+              AND article_id IN (SELECT article_id FROM stored_articles)
+              AND output_id NOT IN (SELECT output_id FROM {table})"""
     with run.batch() as batch:
         batch.add(table, run.warehouse.rows(sql, list(todo)) if stored else [])
     for row in stored:
@@ -106,7 +107,7 @@ def generate(run: Run, methods: Methods, table: OutputTable, name: str, jobs: li
 
     # Batches are cut in the jobs' order, so a run that resumes decodes the same batches as one that was not stopped.
     rows, size = list(todo.values()), methods.named(table, name).batch_size
-    chunks = takewhile(lambda _: not run.is_out_of_time, (rows[at : at + size] for at in range(0, len(rows), size)))
+    chunks = takewhile(lambda _: not run.is_out_of_time, in_batches(rows, size))
     calls, left = ((methods, table, name, chunk) for chunk in chunks), len(rows)
     with progress(f"{table.capitalize()}, {name}", len(jobs), len(jobs) - len(rows)) as advance:
         for written, seconds in spread(decode, calls, is_neural=methods.named(table, name).model_id is not None):

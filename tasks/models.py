@@ -22,10 +22,18 @@ OTHER_HALF = {"guide": "judge", "judge": "guide"}
 MIN_HELD_OUT = 30  # examples that a new model must be compared on
 
 
+def _own_folders(warehouse: Warehouse) -> dict[str, Path]:
+    sql = "SELECT role, model_id FROM models WHERE is_current AND NOT is_starter"
+    return (
+        {row["role"]: warehouse.model_folder(row["model_id"]) for row in warehouse.rows(sql)}
+        if warehouse.exists()
+        else {}
+    )
+
+
 def own_model(warehouse: Warehouse, role: str) -> Model | None:
-    sql = "SELECT model_id FROM models WHERE role = ? AND is_current AND NOT is_starter"
-    own = warehouse.rows(sql, role) if warehouse.exists() else []
-    return Model.at(warehouse.model_folder(own[0]["model_id"])) if own else None
+    folder = _own_folders(warehouse).get(role)
+    return Model.at(folder) if folder else None
 
 
 def current_model(warehouse: Warehouse, role: str) -> Model:
@@ -49,9 +57,7 @@ def _named(settings: Settings, role: str) -> Model | None:
 
 def models_in_use(warehouse: Warehouse, settings: Settings) -> dict[str, Model]:
     """By role: all that have a starter, and those of the others that are trained."""
-    sql = "SELECT role, model_id FROM models WHERE is_current AND NOT is_starter"
-    own = {row["role"]: row["model_id"] for row in (warehouse.rows(sql) if warehouse.exists() else [])}
-    folders = {role: STARTERS / role for role in ROLES} | {role: warehouse.model_folder(own[role]) for role in own}
+    folders = {role: STARTERS / role for role in ROLES} | _own_folders(warehouse)
     return {role: _named(settings, role) or Model.at(folder) for role, folder in folders.items()}
 
 

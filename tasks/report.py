@@ -21,8 +21,8 @@ _TOTALS = """SELECT count(*) AS articles, count(DISTINCT outlet) AS outlets, (SE
 # Of the newest, those that can be compared come first.
 _EVENTS = f"""
     WITH newest AS (FROM events ORDER BY date DESC NULLS LAST, event_id LIMIT {10 * MAX_EVENTS})
-    SELECT event_id, left(coalesce(title, min(headline)), 300) AS title, e.date, coalesce(e.topic,
-        min(a.topic)) AS topic
+    SELECT event_id, left(coalesce(title, min(headline)), 300) AS title, e.date,
+           coalesce(e.topic, min(a.topic)) AS topic
     FROM newest e LEFT JOIN event_articles USING (event_id) LEFT JOIN articles a USING (article_id)
     GROUP BY event_id, title, e.date, e.topic
     ORDER BY count(DISTINCT side) < 2, e.date DESC NULLS LAST, count(DISTINCT side) DESC, event_id LIMIT {MAX_EVENTS}"""
@@ -40,8 +40,8 @@ _METHODS = f"""
 _WORDS = f"""
     SELECT word AS name, ratio AS value, ci_low, ci_high, n_texts AS n FROM word_bias
     WHERE (ci_low > 1 OR ci_high < 1) AND top_outlet_share <= 0.5
-    QUALIFY row_number() OVER (PARTITION BY ratio > 1 ORDER BY greatest(ci_low, 1 / ci_high) DESC,
-        word) <= {WORDS_A_SIDE}
+    QUALIFY row_number() OVER (PARTITION BY ratio > 1 ORDER BY greatest(ci_low, 1 / ci_high) DESC, word)
+            <= {WORDS_A_SIDE}
     ORDER BY ratio"""
 _OUTLETS = f"""
     WITH months AS (FROM outlet_drift JOIN outlets USING (outlet) WHERE NOT is_excerpt AND side IS NOT NULL),

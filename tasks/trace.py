@@ -6,6 +6,7 @@ from p3core.corpus.prose import sentences
 from p3core.entailment import Entailment
 from p3core.metrics.stance import stance_kept
 from p3core.progress import progress
+from p3core.sequences import in_batches
 from p3core.stance.model import load_stance
 from p3core.summarize.faithfulness import Faithfulness
 from tasks.corpus import with_texts
@@ -28,8 +29,8 @@ def trace_summaries(run: Run, settings: Settings) -> None:
     judge = model_in_use(run.warehouse, settings, "judge")
     read = load_stance(judge)
     with progress("Tracing summaries", len(todo)) as advance:
-        for start in range(0, len(todo), _AT_ONCE):
-            rows = with_texts(run.warehouse, todo[start : start + _AT_ONCE])
+        for some in in_batches(todo, _AT_ONCE):
+            rows = with_texts(run.warehouse, some)
             traced = [
                 {"output_id": row["output_id"], "position": position, **support._asdict()}
                 for row in rows

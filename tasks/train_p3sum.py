@@ -12,6 +12,7 @@ from p3core.diffusion.train import Example, Job, held_out_losses, source_text, t
 from p3core.errors import InputError
 from p3core.hashing import digest
 from p3core.metrics.intervals import Figure, mean
+from p3core.sequences import in_batches
 from tasks import models
 from tasks.corpus import ARTICLES, NO_TEXT, with_texts
 from tasks.evaluate.scoring import stored_outputs
@@ -30,9 +31,9 @@ MIN_EXAMPLES, MAX_EXAMPLES, MAX_HELD_OUT = 10, 300_000, 40
 # An article's own reference comes before its event's, which is of several articles, and that before one that p3 wrote.
 _ARTICLES = f"""
     SELECT article_id, text_hash, fingerprints, summary FROM {ARTICLES}
-    LEFT JOIN (SELECT article_id, arg_min(summary, (source LIKE 'prompted%', source = 'event', source <> 'reference',
-        source))
-                      AS summary
+    LEFT JOIN (SELECT article_id,
+                      arg_min(summary, (source LIKE 'prompted%', source = 'event', source <> 'reference', source))
+                          AS summary
                FROM reference_summaries
                WHERE source <> 'event' OR article_id NOT IN
                      (SELECT article_id FROM event_articles JOIN events USING (event_id) WHERE NOT may_train)
@@ -89,8 +90,8 @@ def _examples(run: Run, settings: Settings, recipe: Recipe, split: str, most: in
             rows += [row for row in written if row["summary"] and not row["is_fallback"]]
     return [
         {"example": Example(source_text(row["text"], recipe), row["summary"]), "fingerprints": row["fingerprints"]}
-        for start in range(0, len(rows), 5000)
-        for row in with_texts(warehouse, rows[start : start + 5000])
+        for some in in_batches(rows, 5000)
+        for row in with_texts(warehouse, some)
     ]
 
 

@@ -227,15 +227,14 @@ VIEWS = {
     "event_sides": View(
         "One row per article of an event: the sides next to each other, with stance, summary and machine-written flip",
         """SELECT event_id, e.title AS event_title, e.date AS event_date, coalesce(e.topic, a.topic) AS topic, side,
-           outlet,
-                  article_id, a.headline, a.url, stance, p_left, p_center, p_right, s.summary, flipped,
+                  outlet, article_id, a.headline, a.url, stance, p_left, p_center, p_right, s.summary, flipped,
                   is_machine_written, m.run_id
            FROM events e JOIN event_articles m USING (event_id) JOIN articles a USING (article_id)
            LEFT JOIN stances USING (article_id)
            LEFT JOIN (SELECT article_id, arg_min(summary, (method <> 'guided', method)) AS summary FROM summaries
                       WHERE NOT is_baseline GROUP BY article_id) s USING (article_id)
            LEFT JOIN (SELECT article_id, arg_min(flipped, (method <> 'reframe', method)) AS flipped,
-               true AS is_machine_written
+                             true AS is_machine_written
                       FROM flips WHERE NOT is_baseline AND flipped IS NOT NULL
                       GROUP BY article_id) USING (article_id)""",
         is_stored=False,
@@ -269,8 +268,7 @@ VIEWS = {
     "summary_lineage": View(
         "One row per current summary: back to its source, model and run",
         """SELECT output_id, summary, method, s.model_id, s.settings, verdict AS model_verdict, article_id, outlet,
-           headline,
-                  url, date, origin, flow, started_at AS written_at, s.run_id
+                  headline, url, date, origin, flow, started_at AS written_at, s.run_id
            FROM summaries s JOIN articles USING (article_id) LEFT JOIN models USING (model_id)
            LEFT JOIN runs r ON r.run_id = s.run_id""",
         is_stored=False,

@@ -152,9 +152,9 @@ def _answer(
     describe: Callable[[Answer], str] | None,
 ) -> None:
     """Print a row for each article as soon as its batch is done: as JSON, or as `describe` words it."""
-    from p3.inputs import in_batches
     from p3.terminal import plain, print_json
     from p3core.progress import progress
+    from p3core.sequences import in_batches
 
     # On a terminal the answers show the progress themselves.
     with progress(step, None, is_shown=not sys.stdout.isatty()) as advance:

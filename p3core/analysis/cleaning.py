@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from p3core.corpus.prose import is_widget, paragraphs
+from p3core.sequences import in_batches
 
 MAX_CHARACTERS = 12_000  # of a longer text, the start is enough
 MIN_REPEATS = 3  # a paragraph that this many texts have is an author's biography or an appeal for money
@@ -24,8 +25,8 @@ def without_mastheads(texts: Sequence[str], names: Iterable[str]) -> list[str]:
         ("\n\n".join(part for part in parts if repeats[part] < MIN_REPEATS) for parts in split), pa.large_string()
     )
     spellings = sorted({each for name in names for each in _spellings(name)}, key=lambda each: (-len(each), each))
-    for start in range(0, len(spellings), _NAMES_AT_ONCE):
-        prose = pc.replace_substring_regex(prose, "|".join(map(_whole, spellings[start : start + _NAMES_AT_ONCE])), "")
+    for some in in_batches(spellings, _NAMES_AT_ONCE):
+        prose = pc.replace_substring_regex(prose, "|".join(map(_whole, some)), "")
     return prose.to_pylist()
 
 

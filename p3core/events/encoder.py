@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from p3core import pretrained
+from p3core.sequences import in_batches
 
 if TYPE_CHECKING:
     import ctranslate2
@@ -27,7 +28,7 @@ class Encoder:
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
         """A row for each text: (texts, dimensions)."""
-        return np.vstack([self._embed(texts[start : start + _CHUNK]) for start in range(0, len(texts), _CHUNK)])
+        return np.vstack([self._embed(some) for some in in_batches(texts, _CHUNK)])
 
     def _embed(self, texts: Sequence[str]) -> np.ndarray:
         tokenizer, model = self._loaded
@@ -36,8 +37,8 @@ class Encoder:
         size = 16 if model.device == "cpu" else 256
         pooled = {}
         # With no padding, a text's vector does not depend on the others in its batch.
-        alike = (list(rows) for _, rows in groupby(order, key=lambda row: len(ids[row])))
-        for batch in (rows[start : start + size] for rows in alike for start in range(0, len(rows), size)):
+        alike = groupby(order, key=lambda row: len(ids[row]))
+        for batch in (batch for _, rows in alike for batch in in_batches(rows, size)):
             states = model.forward_batch([ids[row] for row in batch]).last_hidden_state
             if model.device != "cpu":
                 from ctranslate2 import Device

@@ -138,9 +138,8 @@ def _judged(mark: str, text: str, place: Edit, named: list[Actor]) -> Actor | No
     """The nearest actor in the mark's direction, if a wording here can be about them."""
     if mark == ">":
         actor = next((each for each in named if each.start >= place.end), None)
-        between = (
-            re.sub(r"[A-Z][\w.]* ", "", text[place.end : actor.start]) if actor else ""
-        )  # not a title or first name
+        between = text[place.end : actor.start] if actor else ""
+        between = re.sub(r"[A-Z][\w.]* ", "", between)  # not a title or first name
         is_apart = bool(re.search(r"[,:;]", between))
     else:
         actor = next((each for each in reversed(named) if each.end <= place.start), None)
@@ -156,5 +155,5 @@ def _adds_a_claim(old: str, new: str) -> bool:
 
 
 def _repeats(text: str, old: str, new: str) -> bool:
-    added = {word[:5] for word in facts.words(new) if len(word) > 3} - {word[:5] for word in facts.words(old)}
+    added = {word[:5] for word in facts.longer_words(new)} - {word[:5] for word in facts.words(old)}
     return any(word[:5] in added for word in facts.words(text))

@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from functools import cached_property
-from itertools import zip_longest
 from typing import Any
 
 from p3core import facts
@@ -15,6 +14,7 @@ from p3core.flip.phrasebook import Candidate, Phrasebook, epithets
 from p3core.flip.teaching import UNFRAMED, prompt
 from p3core.selection import Output, select
 from p3core.seq2seq import Seq2Seq
+from p3core.sequences import in_turn
 
 CANDIDATES, MAX_CHECKED, MAX_MADE = 10, 4, 2  # edits of one headline
 MIN_UNFRAMED = math.log(0.5)
@@ -74,8 +74,7 @@ class Reframe(Flipper):
         for each in self._phrasebook.candidates(plain, to_side):
             if each.is_of_slant or not only_slanted:
                 by_place[not each.is_of_slant, each.place].append(each)
-        turns = zip_longest(*(by_place[place] for place in sorted(by_place)))
-        return [each for turn in turns for each in turn if each][:CANDIDATES]
+        return in_turn(by_place)[:CANDIDATES]
 
     def _ranked(self, plain: str, to_side: str, candidates: list[Candidate]) -> list[tuple[float, Candidate]]:
         """Those that fit, with their merit, the best first."""
@@ -108,5 +107,5 @@ class Reframe(Flipper):
 def _go_together(first: Candidate, second: Candidate) -> bool:
     """The flipper saw each alone, so they must not be for one place, touch, or say the same word."""
     one, other = first.edit, second.edit
-    shared = {word for word in facts.words(one.text) if len(word) > 3} & set(facts.words(other.text))
+    shared = facts.longer_words(one.text) & facts.longer_words(other.text)
     return not shared and first.place != second.place and (one.end + 1 < other.start or other.end + 1 < one.start)

@@ -3,7 +3,7 @@
 import random
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from scipy import sparse
 from p3core.corpus.words import Words, hash_words
 from p3core.hashing import number
 from p3core.records import SIDES
+from p3core.sequences import in_batches
 from p3core.stance.bag import BagStance
 from p3core.stance.calibration import calibrate
 from p3core.stance.examples import Example, outlet_names, own_paragraphs, window
@@ -60,7 +61,7 @@ def train_bag(
             owners.append(owner)
             weights.append(weight)
     del prose
-    matrix = sparse.vstack([_matrix(vocabulary, chunk) for chunk in _chunks(texts)], format="csr")
+    matrix = sparse.vstack([_matrix(vocabulary, chunk) for chunk in in_batches(texts, _TEXTS_AT_ONCE)], format="csr")
     advance(1)
 
     balance = len(sides) / (len(SIDES) * np.bincount(sides)[sides[owners]])
@@ -111,14 +112,14 @@ def _fit_network(matrix: sparse.csr_array, sides: Labels, weights: Floats) -> tu
 
 def _choose_vocabulary(featurizer: Featurizer, texts: list[Words], sides: Labels, recipe: Recipe) -> Vocabulary:
     articles = np.zeros(BUCKETS, np.int32)
-    for chunk in _chunks(texts):
+    for chunk in in_batches(texts, _TEXTS_AT_ONCE):
         np.add.at(articles, featurizer.cells(chunk)[0], np.int32(1))
     frequent = np.flatnonzero(articles >= min(recipe.min_articles, articles.max()))
     kept = np.sort(frequent[np.argsort(-articles[frequent], kind="stable")[: recipe.max_features]])
     vocabulary = Vocabulary(featurizer, kept.astype(np.uint32), np.ones(len(kept)))
 
     counts = np.full((len(SIDES), len(kept)), _SMOOTHING, np.int32)
-    for index, chunk in enumerate(_chunks(texts)):
+    for index, chunk in enumerate(in_batches(texts, _TEXTS_AT_ONCE)):
         rows, columns = vocabulary.find(chunk)
         np.add.at(counts, (sides[index * _TEXTS_AT_ONCE + rows], columns), np.int32(1))
     contrast = np.log(counts / counts.sum(axis=1, keepdims=True)).std(axis=0) + 1e-3  # after Wang and Manning's NBSVM
@@ -131,10 +132,6 @@ def _pieces(example: Example, article: list[str], recipe: Recipe) -> list[tuple[
     windows = [(window(article[chance.randrange(len(article) or 1) :]), recipe.window_weight) for _ in range(2)]
     pieces = [(window(article), recipe.lead_weight), *windows, (example.headline, recipe.headline_weight)]
     return [(text, weight) for text, weight in pieces if text]
-
-
-def _chunks(texts: list[Words]) -> Iterable[list[Words]]:
-    return (texts[start : start + _TEXTS_AT_ONCE] for start in range(0, len(texts), _TEXTS_AT_ONCE))
 
 
 def _matrix(vocabulary: Vocabulary, texts: list[Words]) -> sparse.csr_array:

@@ -5,6 +5,7 @@ are put back afterwards, in the author's own words, as far as the stance that th
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import combinations, islice
 
 import numpy as np
@@ -30,7 +31,7 @@ class Article:
         self.stance = int(reading.argmax())
         self.is_political = len(list(islice(filter(actors, parts), MIN_POLITICAL))) == MIN_POLITICAL
         self.carriers = stance_carriers(parts, self.stance, guide)
-        self._longer_words: dict[str, set[str]] = {}
+        self._words = cache(facts.longer_words)
 
     def compose(self, drafts: Sequence[list[str]], words: int) -> str | None:
         """The best summary from these drafts' sentences. Any with the article's stance beats all without it."""
@@ -77,8 +78,3 @@ class Article:
         if sentence in self.parts:
             return self.parts.index(sentence)
         return max(range(len(self.parts)), key=lambda i: len(self._words(self.parts[i]) & self._words(sentence)))
-
-    def _words(self, sentence: str) -> set[str]:
-        if sentence not in self._longer_words:
-            self._longer_words[sentence] = {word for word in facts.words(sentence) if len(word) > 3}
-        return self._longer_words[sentence]

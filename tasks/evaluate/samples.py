@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice, zip_longest
+from itertools import islice
 from pathlib import Path
 
 from p3core.corpus.fingerprints import fingerprint
@@ -12,6 +12,7 @@ from p3core.corpus.words import hash_words
 from p3core.errors import InputError
 from p3core.hashing import digest, text_digest
 from p3core.records import OTHER_SIDE, Article
+from p3core.sequences import in_batches, in_turn
 from p3core.summarize.method import is_short
 from tasks.corpus import ARTICLES, NO_TEXT, unseen, with_texts
 from tasks.evaluate.trial import Trial
@@ -26,8 +27,8 @@ _COLUMNS = "article_id, article_id AS id, side, text_hash, headline_hash, finger
 # Full texts come first, and of those the ones with a reference. One that p3 wrote must not move the sample.
 _ARTICLES = f"""
     SELECT {_COLUMNS} FROM {ARTICLES} WHERE split = ? AND may_input AND text_hash <> '{NO_TEXT}'
-    ORDER BY is_excerpt, article_id NOT IN (SELECT article_id FROM reference_summaries
-    WHERE source NOT LIKE 'prompted%'),
+    ORDER BY is_excerpt,
+             article_id NOT IN (SELECT article_id FROM reference_summaries WHERE source NOT LIKE 'prompted%'),
              md5(article_id)"""
 # One headline of one pair of each event, from each side in turn. Then the headlines that are in no pair.
 _HEADLINES = f"""
@@ -85,14 +86,12 @@ def _sides_in_turn(rows: list[Row]) -> list[Row]:
     by_side = defaultdict(list)
     for row in rows:
         by_side[row["side"] or "unrated"].append(row)
-    return [row for turn in zip_longest(*(by_side[side] for side in sorted(by_side))) for row in turn if row]
+    return in_turn(by_side)
 
 
 def _whole(warehouse: Warehouse, rows: list[Row], wanted: int) -> Iterator[Row]:
     """With their texts, which are read a few at a time."""
-    rows = _sides_in_turn(rows)
-    for start in range(0, len(rows), size := 2 * wanted + 100):
-        chunk = rows[start : start + size]
+    for chunk in in_batches(_sides_in_turn(rows), 2 * wanted + 100):
         yield from chunk if "text" in chunk[0] else with_texts(warehouse, chunk)
 
 

@@ -9,6 +9,7 @@ from p3core.records import Article, Record
 from p3core.scrape.fetcher import Fetcher
 from p3core.scrape.portal import Fault
 from p3core.scrape.response import Response
+from p3core.sequences import in_batches
 from tasks.forgotten import Forgotten
 from tasks.intake import Counts, Intake
 from tasks.outlets import known_outlets, side_finder
@@ -91,8 +92,8 @@ class Collector:
                 intake.take(self.records)
                 self.counts.add(intake.counts)
             batch.add("fetches", self._fetches)
-            for start in range(0, len(self._pages), 50):  # small row groups, so that one page is cheap to read
-                batch.add("pages", self._pages[start : start + 50])
+            for pages in in_batches(self._pages, 50):  # small row groups, so that one page is cheap to read
+                batch.add("pages", pages)
         self.outlets_seen |= {self.outlets.resolve(r.outlet, r.url) for r in self.records if isinstance(r, Article)}
         self.records, self._fetches, self._pages = [], [], []
         self._committed_at = time.monotonic()

@@ -9,6 +9,7 @@ from p3core.records import Article, BareEvent
 from p3core.scrape.allsides import Story, parse_news_page, parse_story
 from p3core.scrape.portal import Fault
 from p3core.scrape.response import Response
+from p3core.sequences import in_batches
 from tasks.scrape.collector import Collector
 from tasks.scrape.history import LINK_FAILED, OUT_OF_SCOPE
 from tasks.scrape.portals import collect_portals
@@ -22,8 +23,7 @@ def collect_stories(collector: Collector, urls: list[str]) -> list[dt.date]:
     history, days = collector.history, []
     urls = [url for url in urls if history.is_due("story", url) or history.outcome("story", url) == OUT_OF_SCOPE]
     with progress("Fetching stories", len(urls)) as advance:
-        for start in range(0, len(urls), STORIES_AT_ONCE):
-            group = urls[start : start + STORIES_AT_ONCE]
+        for group in in_batches(urls, STORIES_AT_ONCE):
             days += _collect_group(collector, group)
             collector.commit_if_due()
             advance(len(group))
