@@ -56,7 +56,6 @@ def evaluate(
     """Measure the models and methods, and store the figures."""
     from tasks.configuration import load_settings
     from tasks.evaluate.trial import Trial
-    from tasks.ingest import Dumps
 
     given = {"summary_words": words, "faithfulness_model": faithfulness}
     settings = load_settings(warehouse=warehouse, limit=limit, **given)
@@ -76,11 +75,7 @@ def evaluate(
         raise InputError("--summaries and --export-sample go with one PATH at most")
     if not paths:
         existing_warehouse(settings, "evaluate on")
-    dumps = None
-    if paths:  # a folder of left.txt and right.txt is no dump, but has flips' pairs
-        dumps = (
-            Dumps(tuple(paths)) if (Path(paths[0]) / "left.txt").exists() else checked_dumps(paths, column, day_first)
-        )
+    dumps = checked_dumps(paths, column, day_first) if paths else None
     trial = Trial(None, split, None, not quick, reference, summaries, name, tuple(weight or ()), tuple(steps or ()))
     if export_sample:
         _export_sample(settings, replace(trial, dump=dumps), export_sample)
@@ -117,9 +112,10 @@ def _methods_by_task(names: list[str], tasks: list[Task] | None) -> dict[Task, t
 
 def _tasks_for(paths: list[str], column: list[str] | None) -> list[Task]:
     """What a dump is for: summaries where it has references, flips for Chen et al.'s pairs, and else stance."""
+    from p3core.dumps.formats.parallel import parallel_files
     from p3core.records import Article
 
-    if (Path(paths[0]) / "left.txt").exists():
+    if parallel_files(Path(paths[0])):
         return [Task.FLIP]
     if paths[0] == "-" or Path(paths[0]).is_fifo():
         return [Task.STANCE]

@@ -12,9 +12,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from p3core.dumps.formats import SUFFIXES
+from p3core.dumps.formats import SUFFIXES, Readable
 from p3core.dumps.formats.excel import WORKBOOK_SUFFIXES
 from p3core.dumps.formats.hugging_face import SavedDataset, is_saved_dataset
+from p3core.dumps.formats.parallel import Parallel, parallel_files
 from p3core.dumps.limits import FREE_EXPANSION_BYTES, MAX_EXPANSION, MAX_LAYERS
 from p3core.dumps.streams import File, naming_damage
 from p3core.errors import InputError
@@ -50,7 +51,7 @@ class _Allowance:
             )
 
 
-def find_files(location: str) -> Iterator[File | SavedDataset]:
+def find_files(location: str) -> Iterator[Readable]:
     """Each file must be read before the next is asked for."""
     if location.startswith("hf:"):
         yield SavedDataset(location)
@@ -63,7 +64,7 @@ def find_files(location: str) -> Iterator[File | SavedDataset]:
         yield from _on_disk(Path(location).expanduser(), set())
 
 
-def _on_disk(path: Path, visited: set[Path]) -> Iterator[File | SavedDataset]:
+def _on_disk(path: Path, visited: set[Path]) -> Iterator[Readable]:
     with naming_damage(str(path)):
         if not path.is_dir():
             allowance = _Allowance(str(path))
@@ -76,7 +77,9 @@ def _on_disk(path: Path, visited: set[Path]) -> Iterator[File | SavedDataset]:
             yield SavedDataset(str(path))
         elif path.resolve() not in visited:  # links can form a loop
             visited.add(path.resolve())
-            for child in sorted(path.iterdir()):
+            if paired := parallel_files(path):
+                yield Parallel(str(path))
+            for child in sorted(set(path.iterdir()) - set(paired.values())):
                 if _is_wanted(str(path), child.name, is_folder=child.is_dir()):
                     yield from _on_disk(child, visited)
 

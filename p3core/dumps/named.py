@@ -7,8 +7,7 @@ from p3core.dumps.cells import as_text
 from p3core.dumps.columns import Matcher, fold, listed
 from p3core.dumps.files import find_files
 from p3core.dumps.formats import read_file
-from p3core.dumps.formats.hugging_face import read_dataset
-from p3core.dumps.streams import File, naming_damage
+from p3core.dumps.streams import naming_damage
 from p3core.dumps.table import Table
 from p3core.errors import InputError
 
@@ -38,7 +37,7 @@ def read_named(location: str, fields: Mapping[str, str], needed: Iterable[str]) 
     names = _Names(fields)
     for file in find_files(location):
         with naming_damage(file.origin):
-            for table in read_file(file, names, False) if isinstance(file, File) else read_dataset(file):
+            for table in read_file(file, names, False):
                 if not isinstance(table, Table):
                     raise InputError(f"{file.origin}: is no table")
                 yield from _rows(table, names, list(needed))

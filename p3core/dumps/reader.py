@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterator, Mapping
 
 from p3core.dumps.columns import Matcher
 from p3core.dumps.files import find_files
-from p3core.dumps.formats import read_file
-from p3core.dumps.formats.hugging_face import SavedDataset, read_dataset
-from p3core.dumps.streams import File, naming_damage
+from p3core.dumps.formats import Readable, read_file
+from p3core.dumps.streams import naming_damage
 from p3core.dumps.table import NothingToRead, Table
 from p3core.dumps.tables import Detected, read_table
 from p3core.errors import InputError
@@ -39,10 +38,10 @@ def read_dump(
             seen.add(key)
             on_layout(detected)
 
-    def read(file: File | SavedDataset) -> Iterator[Record | NothingToRead]:
+    def read(file: Readable) -> Iterator[Record | NothingToRead]:
         with naming_damage(file.origin):
             try:
-                for part in read_file(file, matcher, plain_text) if isinstance(file, File) else read_dataset(file):
+                for part in read_file(file, matcher, plain_text):
                     try:
                         yield from read_table(part, matcher, day_first, announce) if isinstance(part, Table) else [part]
                     except NothingToRead as unusable:  # one sheet or split; the others are still read

@@ -4,12 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 
 from p3core.corpus.fingerprints import fingerprint
 from p3core.corpus.prose import sentences
 from p3core.corpus.words import hash_words
-from p3core.errors import InputError
 from p3core.hashing import digest, text_digest
 from p3core.records import OTHER_SIDE, Article
 from p3core.sequences import in_batches, in_turn
@@ -98,7 +96,7 @@ def _whole(warehouse: Warehouse, rows: list[Row], wanted: int) -> Iterator[Row]:
 def _dump_rows(warehouse: Warehouse, settings: Settings, dump: Dumps) -> list[Row]:
     """Their ids are no stored article's, so their outputs stay out of the views that analysts read."""
     side_of, rows = side_finder(warehouse, settings), {}
-    articles = list(islice(_read(dump), MAX_DUMP_ROWS))
+    articles = list(islice((record for record in dump.read() if isinstance(record, Article)), MAX_DUMP_ROWS))
     in_event = {(each.event.key, side_of(each)): each.headline for each in articles if each.event}
     for number, article in enumerate(articles, 1):
         side, article_id = side_of(article), f"dump-{digest(article.headline, article.text)}"
@@ -116,17 +114,3 @@ def _dump_rows(warehouse: Warehouse, settings: Settings, dump: Dumps) -> list[Ro
             "other": other or article.references.get("reference"),
         }
     return [rows[article_id] for article_id in sorted(rows)]
-
-
-def _read(dump: Dumps) -> Iterator[Article]:
-    """A folder with left.txt and right.txt is Chen et al.'s layout: a pair of headlines on each line."""
-    files = {side: Path(dump.locations[0]) / f"{side}.txt" for side in OTHER_SIDE}
-    if not all(map(Path.is_file, files.values())):
-        yield from (record for record in dump.read() if isinstance(record, Article))
-        return
-    lines = {side: file.read_text("utf-8-sig").strip().splitlines() for side, file in files.items()}
-    if len(lines["left"]) != len(lines["right"]):
-        raise InputError(f"{files['left']} has {len(lines['left'])} lines and right.txt {len(lines['right'])}")
-    for side, other_side in OTHER_SIDE.items():
-        for number, (headline, other) in enumerate(zip(lines[side], lines[other_side], strict=True), 1):
-            yield Article(str(files[side]), number, headline, rating=side, references={"reference": other})

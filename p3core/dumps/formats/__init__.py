@@ -8,7 +8,9 @@ from p3core.dumps.columns import Matcher
 from p3core.dumps.formats.arrow import read_arrow, read_parquet
 from p3core.dumps.formats.delimited import is_delimited, read_delimited
 from p3core.dumps.formats.excel import WORKBOOK_SUFFIXES, read_workbook
+from p3core.dumps.formats.hugging_face import SavedDataset, read_dataset
 from p3core.dumps.formats.json_rows import read_json
+from p3core.dumps.formats.parallel import Parallel, read_parallel
 from p3core.dumps.formats.web import read_html, read_warc
 from p3core.dumps.limits import MAX_FIELD_CHARS
 from p3core.dumps.streams import File, Text
@@ -32,9 +34,13 @@ _FOREIGN = {
     b"Rar!\x1a": "a RAR archive",
 }
 
+Readable = File | SavedDataset | Parallel
 
-def read_file(file: File, matcher: Matcher, plain_text: bool) -> Iterator[Table | Record]:
+
+def read_file(file: Readable, matcher: Matcher, plain_text: bool) -> Iterator[Table | Record]:
     """Tables where the format has columns, records where it has none."""
+    if not isinstance(file, File):
+        return read_parallel(file) if isinstance(file, Parallel) else read_dataset(file)
     head, suffix = file.head, file.suffix
     if not head:
         raise NothingToRead(file.origin, "is empty")

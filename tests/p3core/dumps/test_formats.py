@@ -97,3 +97,20 @@ def test_warc(read, is_gzipped):
     assert (article.position, article.url, article.headline) == (3, url, "Harbour board votes")
     with pytest.raises(InputError, match="truncated"):
         read("crawl.warc", content.getvalue()[:-200])
+
+
+def test_left_and_right_files_pair_their_lines_however_they_were_saved(tmp_path):
+    (tmp_path / "Left.TXT").write_text("Café tax hailed\r\n\r\nWall halted\r\n\r\n", "utf-16")
+    (tmp_path / "right.txt").write_text("Café tax slammed\n\nWall stalled", "cp1252")
+    (tmp_path / "more.csv").write_text("headline\nAnother")
+    *paired, other = read_dump(str(tmp_path))
+    assert [(each.position, each.rating, each.headline) for each in paired] == [
+        (1, "left", "Café tax hailed"),
+        (1, "right", "Café tax slammed"),
+        (3, "left", "Wall halted"),
+        (3, "right", "Wall stalled"),
+    ]
+    assert paired[0].event == paired[1].event != paired[2].event and other.headline == "Another"
+    (tmp_path / "right.txt").write_text("Tax slammed\n")
+    with pytest.raises(InputError, match="differ in length, from line 3"):
+        list(read_dump(str(tmp_path)))

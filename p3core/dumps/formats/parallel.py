@@ -1,0 +1,41 @@
+"""Chen et al.'s pairs: a folder with left.txt and right.txt, which have one event's two headlines on the same line."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+from pathlib import Path
+from typing import NamedTuple
+
+from p3core.dumps.streams import File, Text
+from p3core.dumps.table import Row, Table
+from p3core.errors import InputError
+from p3core.hashing import digest
+from p3core.records import OTHER_SIDE
+
+
+class Parallel(NamedTuple):
+    origin: str  # the folder
+
+
+def parallel_files(folder: Path) -> dict[str, Path]:
+    """By side. Empty unless it has both."""
+    found = {file.stem.lower(): file for file in folder.glob("*.[tT][xX][tT]")}
+    return {side: found[side] for side in OTHER_SIDE} if found.keys() >= OTHER_SIDE.keys() else {}
+
+
+def read_parallel(folder: Parallel) -> Iterator[Table]:
+    yield Table(folder.origin, _rows(parallel_files(Path(folder.origin))))
+
+
+def _rows(files: dict[str, Path]) -> Iterator[Row]:
+    for number, pair in enumerate(zip_longest(*map(_lines, files.values())), 1):
+        headlines = [line[0] if line else "" for line in pair]
+        if None in pair and any(headlines):
+            raise InputError(f"{files['left']} and {files['right'].name} differ in length, from line {number} on")
+        for side, (headline, fault) in zip(files, pair, strict=True) if any(headlines) else ():
+            yield Row(number, {"event_id": digest(headlines), "rating": side, "headline": headline}, fault)
+
+
+def _lines(path: Path) -> Iterator[tuple[str, str | None]]:
+    with path.open("rb") as stream:
+        text = Text(File.of(str(path), path.name, stream, lambda _: None))
+        yield from ((line.strip(), text.fault_in(line)) for line in text.lines())
