@@ -1,12 +1,15 @@
 """Pretrained checkpoints: where they are on disk, their CTranslate2 int8 form, and the device that runs them."""
 
+import ctypes
 import logging
 import os
 import shutil
+import sysconfig
 import tempfile
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import xxhash
 from filelock import FileLock
@@ -15,9 +18,11 @@ from p3core.errors import ModelError, UnreachableError
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
+    from torch import Tensor
 
 log = logging.getLogger(__name__)
 
+_CUBLAS = "libcublas.so.12"
 _FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]  # data only: never a pickle
 
 
@@ -26,17 +31,36 @@ class UnconvertibleError(ModelError):
 
 
 def device() -> str:
-    """ "cuda" where there is a GPU, else "cpu". An empty CUDA_VISIBLE_DEVICES hides the GPU."""
+    """ "cuda" where CTranslate2 can use a GPU, else "cpu". An empty CUDA_VISIBLE_DEVICES hides the GPU."""
     import ctranslate2
 
-    return "cuda" if ctranslate2.get_cuda_device_count() else "cpu"
+    return "cuda" if ctranslate2.get_cuda_device_count() and _has_cublas() else "cpu"
+
+
+@cache
+def _has_cublas() -> bool:
+    """CTranslate2 opens cuBLAS 12 by name, and torch brings 13. Once NVIDIA's package is loaded, that name is found."""
+    packaged = Path(sysconfig.get_path("platlib")) / "nvidia" / "cublas" / "lib" / _CUBLAS
+    try:
+        ctypes.CDLL(str(packaged) if packaged.exists() else _CUBLAS)
+    except OSError:
+        log.warning("Decoding on the CPU: the GPU needs %s. Run `pip install nvidia-cublas-cu12`.", _CUBLAS)
+        return False
+    return True
 
 
 def torch_device() -> str:
-    """Like `device`, for training. The two differ where torch is a CPU build on a machine with a GPU."""
+    """Like `device`, for torch. The two differ where only one of them has its CUDA libraries."""
     import torch
 
     return "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def on_device(values: Any) -> "Tensor":
+    """Numbers as a tensor on torch's device. The host does not wait for the work that is queued there."""
+    import torch
+
+    return torch.as_tensor(values).to(torch_device(), non_blocking=True)
 
 
 def cores() -> int:
@@ -105,10 +129,10 @@ def quiet_transformers() -> None:
 
 
 def _cached(key: str, build: Callable[[Path], None]) -> Path:
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "p3"
-    folder, partial = cache / key, cache / f"{key}.partial"
-    cache.mkdir(parents=True, exist_ok=True)
-    with FileLock(cache / f"{key}.lock"):
+    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "p3"
+    folder, partial = home / key, home / f"{key}.partial"
+    home.mkdir(parents=True, exist_ok=True)
+    with FileLock(home / f"{key}.lock"):
         if not folder.is_dir():
             log.info("Converting %s to %s, once", *key.rsplit("-", 2)[:2])
             shutil.rmtree(partial, ignore_errors=True)
