@@ -1,5 +1,6 @@
 """Summary and flip methods, set up with a warehouse's current models."""
 
+import json
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
@@ -11,11 +12,12 @@ from p3core import flip, summarize
 from p3core.cards import Model, untrained
 from p3core.flip.method import Flipper
 from p3core.flip.method import Tools as FlipTools
+from p3core.hashing import text_digest
 from p3core.stance.model import load_stance
 from p3core.summarize.method import Summarizer
 from tasks.models import models_in_use
 from tasks.settings import Settings
-from warehouse.store import Warehouse
+from warehouse.store import IN_LIST, Warehouse
 
 OutputTable = Literal["summaries", "flips"]
 
@@ -61,7 +63,17 @@ class Methods:
             settings.summary_words,
             settings.p3sum,
             self._trained,
+            self._written,
         )
+
+    def _written(self, method: Summarizer, texts: list[str]) -> dict[str, str]:
+        if not self.warehouse.exists():
+            return {}
+        by_hash = {text_digest(text): text for text in texts}
+        sql = f"""SELECT input_hash, summary FROM all_summaries WHERE method = ? AND model_id IS NOT DISTINCT FROM ?
+                  AND settings = ? AND summary NOT NULL AND input_hash {IN_LIST} ORDER BY output_id"""
+        rows = self.warehouse.rows(sql, method.name, method.model_id, json.dumps(method.settings), list(by_hash))
+        return {by_hash[row["input_hash"]]: row["summary"] for row in rows}
 
     def _trained(self, role: str) -> Model:
         return self._in_use.get(role) or untrained(role)

@@ -6,7 +6,7 @@ import transformers
 
 from p3core.defaults import ENTAILMENT_MODEL
 from p3core.diffusion.sampler import gradient
-from p3core.pretrained import checkpoint
+from p3core.pretrained import checkpoint, on_device
 
 INSTRUCT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 _TINY = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
@@ -39,10 +39,10 @@ def word_tokenizer(words):
 
 def checked_gradient(guide, ids):
     """The guide's gradient toward the left, having compared it with finite differences."""
-    logits = -torch.arange(ids.shape[2], dtype=torch.double).expand(ids.shape)
-    found = gradient(guide, ids, logits, torch.tensor([0]))
+    ids, logits = on_device(ids), on_device(-torch.arange(ids.shape[2], dtype=torch.double)).expand(ids.shape)
+    found = gradient(guide, ids, logits, on_device([0]))
     for seed in range(3):
-        direction = torch.randn(ids.shape, dtype=torch.double, generator=torch.Generator().manual_seed(seed))
+        direction = on_device(torch.randn(ids.shape, dtype=torch.double, generator=torch.Generator().manual_seed(seed)))
         above, below = (guide(ids, (logits + step * direction).softmax(dim=-1))[0, 0] for step in (1e-6, -1e-6))
         slope = float((found * direction).sum())
         assert abs(slope) > 1e-5 and float(above - below) / 2e-6 == pytest.approx(slope, rel=1e-3)

@@ -9,10 +9,15 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn import functional
 
+from p3core.corpus.prose import split_sentences
+from p3core.diffusion import simplex
 from p3core.diffusion.settings import Recipe
+from p3core.diffusion.simplex import Noise, Sparse
 from p3core.errors import ModelError
-from p3core.pretrained import checkpoint, quiet_transformers, tokenizer, torch_device
+from p3core.pretrained import checkpoint, on_device, quiet_transformers, tokenizer, torch_device
+from p3core.stance.soft import expected
 
+CANDIDATES = 64  # tokens of a position that a sparse model is self-conditioned on
 _TIME_FILE = "time.safetensors"
 
 
@@ -20,6 +25,12 @@ class Source(NamedTuple):
     states: Tensor  # [batch, source positions, hidden], before the first layer
     mask: Tensor  # [batch, 1, 1, source + target positions]: False at the source's padding
     memory: list[tuple[Tensor, Tensor]]  # each layer's keys and values, where the source is blind to the target
+
+
+class Estimate(NamedTuple):
+    logits: Tensor  # [batch, target positions, vocabulary or shortlist]
+    likeliest: Tensor  # the largest of them, in order
+    ids: Tensor  # and their tokens
 
 
 class Denoiser(nn.Module):
@@ -34,7 +45,7 @@ class Denoiser(nn.Module):
             self.model = AutoModelForMaskedLM.from_pretrained(folder, use_safetensors=True, dtype=torch.float32)
             self._heads = self.model.base_model.encoder.layer[0].attention.self.num_attention_heads
             self._first_position = self.model.base_model.embeddings.padding_idx + 1
-            self.model.lm_head  # noqa: B018
+            self.model.lm_head.decoder  # noqa: B018
         except (AttributeError, ValueError, OSError) as error:
             raise ModelError(f"model {name} is no masked language model like RoBERTa, in safetensors") from error
         config = self.model.config
@@ -44,6 +55,7 @@ class Denoiser(nn.Module):
             raise ModelError(f"model {name} has {config.max_position_embeddings} positions, and this takes {needed}")
         self._saved_tokenizer = AutoTokenizer.from_pretrained(folder)
         self.tokenizer = tokenizer(self._saved_tokenizer.backend_tokenizer, recipe.source_tokens)
+        self._mask = self._saved_tokenizer.mask_token_id or self._saved_tokenizer.unk_token_id
         self.pad, self.end, self.vocabulary = config.pad_token_id, config.eos_token_id, config.vocab_size
         self.model.get_input_embeddings().requires_grad_(recipe.trains_embeddings)
         self.time = nn.Linear(1, config.hidden_size)
@@ -64,28 +76,43 @@ class Denoiser(nn.Module):
 
     def target_ids(self, summaries: Sequence[str]) -> Tensor:
         """Padding is noised and predicted like any token, which is how a summary's length is learned."""
-        found = self.tokenizer.encode_batch(list(summaries), add_special_tokens=False)
-        return self._padded(
-            [[*e.ids[: self.recipe.target_tokens - 1], self.end] for e in found], self.recipe.target_tokens
-        )
+        return self._padded([[*self._fitted(summary), self.end] for summary in summaries], self.recipe.target_tokens)
 
     def texts(self, targets: Tensor) -> list[str]:
+        """Some characters take several tokens, and a part of one is left out."""
         rows = (row[: row.index(self.end)] if self.end in row else row for row in targets.tolist())
-        return [" ".join(self.tokenizer.decode(row).split()) for row in rows]
+        return [" ".join(self.tokenizer.decode(row).replace("\ufffd", "").split()) for row in rows]
 
     def encode(self, ids: Tensor) -> Source:
+        """A blind source learns through its keys and values only, which spares most of its backward pass."""
         seen, memory = (ids != self.pad)[:, None, None], []
         states = first = self._placed(self.model.get_input_embeddings()(ids), 0)
         layers = self.model.base_model.encoder.layer
         for layer in layers if self.recipe.is_source_blind else ():
             memory.append(self._keys_and_values(layer, states))
             if layer is not layers[-1]:
-                states = self._attend(layer, states, *memory[-1], seen)
+                with torch.no_grad():
+                    states = self._attend(layer, states, *memory[-1], seen)
         return Source(first, functional.pad(seen, (0, self.recipe.target_tokens), value=True), memory)
 
-    def forward(self, source: Source, simplex: Tensor, time: Tensor) -> Tensor:
-        """The logits of the clean target [batch, target positions, vocabulary], from sm(S_t) of that shape."""
-        states = self._placed(self._embedded(simplex) + self.time(time[:, None, None]), self.recipe.source_tokens)
+    def noised(self, tokens: Tensor, time: Tensor, noise: Noise) -> Tensor | Sparse:
+        """S_t, in the form that this model reads."""
+        if not self.recipe.is_sparse:
+            return simplex.noised(tokens, time, noise.uniform(tokens.shape[1], self.vocabulary))
+        rivals = min(simplex.RIVALS, self.vocabulary - 1)
+        return simplex.posterior(tokens, time, noise.uniform(tokens.shape[1], 2 * rivals + 1), self.vocabulary)
+
+    def logits(self, states: Tensor) -> Tensor:
+        return self.model.lm_head.decoder(states).float()
+
+    def estimate(self, states: Tensor, candidates: int = CANDIDATES) -> Estimate:
+        logits = self.logits(states)
+        return Estimate(logits, *logits.topk(min(candidates or self.vocabulary, self.vocabulary)))
+
+    def forward(self, source: Source, noisy: Tensor | Sparse, earlier: Estimate | None, time: Tensor) -> Tensor:
+        """What `logits` reads the clean target from: [batch, target positions, hidden]."""
+        embedded = self._embedded(noisy, earlier) + self.time(time[:, None, None])
+        states = self._placed(embedded, self.recipe.source_tokens)
         if not source.memory:
             states = torch.cat([source.states, states], dim=1)
         for index, layer in enumerate(self.model.base_model.encoder.layer):
@@ -95,24 +122,27 @@ class Denoiser(nn.Module):
                     torch.cat(pair, dim=2) for pair in zip(source.memory[index], (keys, values), strict=True)
                 )
             states = self._attend(layer, states, keys, values, source.mask)
-        return self.model.lm_head(states[:, -self.recipe.target_tokens :]).float()
+        head = self.model.lm_head
+        return head.layer_norm(functional.gelu(head.dense(states[:, -self.recipe.target_tokens :])))
 
-    def conditioned(self, noisy: Tensor, estimate: Tensor | None) -> Tensor:
-        """Self-conditioning: sm of S_t, averaged with an earlier estimate of the clean logits where there is one."""
-        if estimate is None:
-            return noisy.softmax(dim=-1)
-        if self.recipe.averages_logits:
-            return ((noisy + estimate) / 2).softmax(dim=-1)
-        return (noisy.softmax(dim=-1) + estimate.softmax(dim=-1)) / 2
-
-    def _embedded(self, simplex: Tensor) -> Tensor:
+    def _embedded(self, noisy: Tensor | Sparse, earlier: Estimate | None) -> Tensor:
         table = self.model.get_input_embeddings().weight
-        if not self.recipe.is_rescaled:
-            return simplex @ table
-        # Noise spreads most of a position's weight evenly, which adds only the mean embedding.
-        mean = table.mean(dim=0)
-        length = (table[:: max(len(table) // 500, 1)] - mean).norm(dim=1).mean()
-        return mean + length * functional.normalize(simplex @ table - mean, dim=-1)
+        if isinstance(noisy, Tensor):
+            return (noisy if earlier is None else (noisy + earlier.logits) / 2).softmax(dim=-1) @ table
+        # As far as the noise leaves a token in doubt it is read as the mask, which the base has learned to fill.
+        doubtful, sure = table[self._mask], noisy.weights.square()
+        if earlier is not None:
+            likely = earlier.likeliest[..., :CANDIDATES].softmax(dim=-1)
+            doubtful = (doubtful + expected(table, earlier.ids[..., :CANDIDATES], likely)) / 2
+        return expected(table, noisy.ids, sure) + (1 - sure.sum(dim=-1, keepdim=True)) * doubtful
+
+    def _fitted(self, summary: str) -> list[int]:
+        """The tokens of as many whole sentences as the target holds, else the start of the first."""
+        room = self.recipe.target_tokens - 1
+        found = self.tokenizer.encode(summary, add_special_tokens=False)
+        if len(found) > room and (whole := split_sentences(summary[: found.offsets[room][1]])[:-1]):
+            found = self.tokenizer.encode(" ".join(whole), add_special_tokens=False)
+        return found.ids[:room]
 
     def _placed(self, embedded: Tensor, start: int) -> Tensor:
         positions = torch.arange(embedded.shape[1], device=embedded.device) + self._first_position + start
@@ -134,4 +164,4 @@ class Denoiser(nn.Module):
         return states.unflatten(2, (self._heads, -1)).transpose(1, 2)  # [batch, heads, positions, width]
 
     def _padded(self, rows: list[list[int]], length: int) -> Tensor:
-        return torch.tensor([row + [self.pad] * (length - len(row)) for row in rows], device=torch_device())
+        return on_device([row + [self.pad] * (length - len(row)) for row in rows])

@@ -1,40 +1,46 @@
 """Perspective-guided decoding (section 3.2). One sampler spans the paper's settings and the fast ones."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from p3core.diffusion import simplex
-from p3core.diffusion.denoiser import Denoiser, Source
+from p3core.diffusion.denoiser import Denoiser, Estimate, Source
 from p3core.diffusion.settings import Sampling
+from p3core.diffusion.shortlist import Shortlist
+from p3core.diffusion.simplex import Noise
+from p3core.int8 import has_int8, quantize
 from p3core.pretrained import torch_device
-from p3core.stance.soft import SoftStance
+from p3core.stance.model import StanceModel
+from p3core.stance.soft import SoftStance, soften
 from p3core.training import has_bfloat16
 
 
-class Noise:
-    """Each summary has a stream of its own, so it is the same in any batch, guided or not."""
+class Task(NamedTuple):
+    """What stays the same through a batch's steps."""
 
-    def __init__(self, seeds: Sequence[int]) -> None:
-        self._streams = [torch.Generator(torch_device()).manual_seed(seed % 2**63) for seed in seeds]
-
-    def normal(self, *shape: int) -> Tensor:
-        found = torch.empty(len(self._streams), *shape, device=torch_device())
-        for row, stream in zip(found, self._streams, strict=True):
-            row.normal_(generator=stream)
-        return found
-
-    def uniform(self, length: int) -> Tensor:
-        return torch.stack([torch.rand(length, generator=each, device=torch_device()) for each in self._streams])
+    source: Source
+    estimate: Callable[[Tensor], Estimate]  # of the denoiser's output
+    stances: Tensor
+    noise: Noise
 
 
-@dataclass
 class Sampler:
-    denoiser: Denoiser
-    settings: Sampling
-    guide: SoftStance | None = None
+    def __init__(self, denoiser: Denoiser, settings: Sampling, guide: StanceModel | None = None) -> None:
+        """With `settings.int8`, `denoiser` is changed, and is of use to this sampler only."""
+        self.denoiser, self.settings, is_int8 = denoiser, settings, bool(settings.int8) and has_int8()
+        self._is_mixed, size = has_bfloat16() and not is_int8, settings.shortlist or denoiser.vocabulary
+        is_cut = denoiser.recipe.is_sparse and size < denoiser.vocabulary
+        self._shortlist = Shortlist(denoiser.model.lm_head.decoder, size) if is_cut else None
+        self.guide = guide and soften(guide, denoiser.tokenizer, denoiser.recipe.target_tokens * 3 // 4, is_int8)
+        for part in filter(None, (denoiser.model, self._shortlist)) if is_int8 else ():
+            quantize(part)
+
+    def precision(self) -> torch.autocast:
+        return torch.autocast(torch_device(), torch.bfloat16, enabled=self._is_mixed)
 
     @torch.no_grad()
     def sample(self, sources: Tensor, stances: Tensor, noise: Noise, drafts: Tensor | None = None) -> Tensor:
@@ -45,10 +51,10 @@ class Sampler:
         )
         tokens = sources.new_zeros(len(sources), recipe.target_tokens) if drafts is None else drafts
         estimate, steady, result = None, sources.new_zeros(len(sources)), tokens
-        with torch.autocast(torch_device(), torch.bfloat16, enabled=has_bfloat16()):
-            source = self.denoiser.encode(sources)
+        with self.precision():
+            task = self.prepare(sources, tokens, stances, noise)
             for time in times:
-                drawn, estimate = self.step(source, tokens, estimate, time, stances, noise)
+                drawn, estimate = self.step(task, tokens, estimate, time)
                 goes_on = steady < (patience or len(times))
                 steady = torch.where(goes_on, (steady + 1) * (drawn == tokens).all(dim=1), steady)
                 tokens, result = drawn, torch.where(goes_on[:, None], drawn, result)
@@ -56,18 +62,22 @@ class Sampler:
                     break
         return result
 
-    def step(
-        self, source: Source, tokens: Tensor, estimate: Tensor | None, time: float, stances: Tensor, noise: Noise
-    ) -> tuple[Tensor, Tensor]:
+    def prepare(self, sources: Tensor, tokens: Tensor, stances: Tensor, noise: Noise) -> Task:
+        candidates, source = self.settings.candidates or 0, self.denoiser.encode(sources)
+        if self._shortlist is None:
+            return Task(source, partial(self.denoiser.estimate, candidates=candidates), stances, noise)
+        return Task(
+            source, self._shortlist.with_tokens(torch.cat([sources, tokens], dim=1), candidates), stances, noise
+        )
+
+    def step(self, task: Task, tokens: Tensor, earlier: Estimate | None, time: float) -> tuple[Tensor, Estimate]:
         """From the last projection and the last unguided estimate to the next ones."""
-        denoiser, (batch, positions) = self.denoiser, tokens.shape
-        at = torch.full((batch,), time, device=tokens.device)
-        noisy = simplex.noised(tokens, at, noise.normal(positions, denoiser.vocabulary))  # S_t
-        estimate = denoiser(source, denoiser.conditioned(noisy, estimate), at)  # S_sc
-        logits, ids = estimate.topk(min(self.settings.candidates or denoiser.vocabulary, denoiser.vocabulary))
+        at = torch.full((len(tokens),), time, device=tokens.device)
+        noisy = self.denoiser.noised(tokens, at, task.noise)  # S_t
+        _, logits, ids = estimate = task.estimate(self.denoiser(task.source, noisy, earlier, at))  # S_sc
         if self.guide and self.settings.weight:
-            logits = logits + self.settings.weight * gradient(self.guide, ids, logits, stances)  # S_ctr
-        place = simplex.draw_top_p(logits, self.settings.top_p, noise.uniform(positions))
+            logits = logits + self.settings.weight * gradient(self.guide, ids, logits, task.stances)  # S_ctr
+        place = simplex.draw_top_p(logits, self.settings.top_p, task.noise.uniform(tokens.shape[1]))
         return ids.gather(2, place)[..., 0], estimate  # S_proj is +K at these tokens
 
 

@@ -1,6 +1,6 @@
 """What is trained, and how it is sampled. `paper` follows P³SUM, and where it is silent its code and that of TESS."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import NamedTuple
 
 
@@ -9,8 +9,7 @@ class Recipe(NamedTuple):
     source_tokens: int
     target_tokens: int
     is_source_blind: bool  # to the target, so that it is encoded once
-    averages_logits: bool  # in self-conditioning. Else probabilities, as the authors' code does
-    is_rescaled: bool  # a noisy token's embedding is stretched to a clean one's length, as the base is used to
+    is_sparse: bool  # it reads the likeliest tokens of S_t and a mask for the doubt, not all of sm(S_t)
     is_focused: bool  # most noise levels are drawn from where tokens are decided
     trains_embeddings: bool
     updates: int
@@ -28,20 +27,22 @@ class Sampling:
     draft_noise: float = 0.27  # t/T at which a draft starts
     top_p: float = 0.95
     candidates: int | None = None  # tokens of a position that are guided and drawn from. 0 is the whole vocabulary
+    shortlist: int | None = None  # common tokens that a sparse model writes besides its inputs'. 0 is all
     patience: int | None = None  # steps without a change after which a summary is done. 0 never stops early
+    int8: bool | None = None  # on an x86 processor. Else bfloat16 where the hardware has it
 
     def __post_init__(self) -> None:
         if not (0 < self.draft_noise <= 1 and 0 < self.top_p <= 1):
             raise ValueError("p3sum.draft_noise and p3sum.top_p must be above 0, and at most 1")
-        if self.steps == 0 or min(self.steps or 0, self.weight or 0, self.candidates or 0, self.patience or 0) < 0:
-            raise ValueError("p3sum.steps must be 1 or more, and weight, candidates and patience 0 or more")
+        if self.steps == 0 or min(value or 0 for value in astuple(self)) < 0:
+            raise ValueError("p3sum.steps must be 1 or more, and weight, candidates, shortlist and patience 0 or more")
 
 
 PRESETS = {
-    "paper": Recipe("FacebookAI/roberta-base", 412, 100, False, True, False, False, True, 20_000, 4, 8, 3e-5),
-    "small": Recipe("distilbert/distilroberta-base", 160, 80, True, False, True, True, False, 3000, 4, 1, 1e-4),
+    "paper": Recipe("FacebookAI/roberta-base", 412, 100, False, False, False, True, 20_000, 4, 8, 3e-5),
+    "small": Recipe("distilbert/distilroberta-base", 256, 100, True, True, True, False, 2700, 4, 1, 1e-4),
 }
 SAMPLING = {
-    "paper": Sampling(steps=1000, weight=125.0, candidates=0, patience=0),
-    "small": Sampling(steps=16, weight=125.0, candidates=64, patience=3),
+    "paper": Sampling(steps=1000, weight=125.0, candidates=0, shortlist=0, patience=0, int8=False),
+    "small": Sampling(steps=16, weight=125.0, candidates=64, shortlist=8192, patience=3, int8=True),
 }

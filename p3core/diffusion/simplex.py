@@ -1,16 +1,43 @@
 """Tokens as almost-one-hot logits, and their noise (sections 3.1 and 3.2). Time is t/T, from 0 (clean) to 1."""
 
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
+from torch.special import log_ndtr, ndtri
+
+from p3core.pretrained import torch_device
 
 K = 5.0
 OFFSET = 1e-4  # of the cosine schedule
-# A noised token is still the likeliest one 96 times in 100 at time 0.2, and under twice at 0.5. All is decided between.
-_SHARES, _FOCUSED_TIMES = (0.0, 0.1, 0.85, 1.0), (0.0, 0.15, 0.45, 1.0)
+RIVALS = 16  # tokens of a position whose noise the sparse form draws
+# A noised token is still the likeliest one 96 times in 100 at time 0.2, and 23 times at 0.33. Near there it is decided.
+_SHARES, _FOCUSED_TIMES = (0.0, 0.04, 0.94, 1.0), (0.0, 0.18, 0.38, 1.0)
+
+
+class Sparse(NamedTuple):
+    """The likeliest tokens of each position: [batch, positions, candidates]. The weights sum to at most 1."""
+
+    ids: Tensor
+    weights: Tensor
+
+
+class Noise:
+    """Each summary has a stream of its own, so it is the same in any batch, guided or not."""
+
+    def __init__(self, seeds: Sequence[int]) -> None:
+        self._streams = [torch.Generator(torch_device()).manual_seed(seed % 2**63) for seed in seeds]
+
+    def uniform(self, *shape: int) -> Tensor:
+        """Above 0 and below 1: [batch, *shape]."""
+        found = torch.empty(len(self._streams), *shape, device=torch_device())
+        for row, stream in zip(found, self._streams, strict=True):
+            row.uniform_(generator=stream)
+        return found.clamp_(2**-24, 1 - 2**-24)
 
 
 def alpha_bar(time: Tensor) -> Tensor:
@@ -20,15 +47,34 @@ def alpha_bar(time: Tensor) -> Tensor:
     return (f(time) / f(torch.zeros_like(time))).clamp(0, 1)
 
 
-def noised(tokens: Tensor, time: Tensor, normal: Tensor) -> Tensor:
+def noised(tokens: Tensor, time: Tensor, uniform: Tensor) -> Tensor:
     """Forward diffusion: S_t = sqrt(alpha_bar) S_0 + sqrt(1 - alpha_bar) epsilon, with S_0 = +K at the token, else -K.
 
-    `tokens` is [batch, positions] and `time` [batch]. The noise `normal` [batch, positions, vocabulary] is used up.
+    `tokens` is [batch, positions], `time` [batch] and `uniform` [batch, positions, vocabulary].
     """
     kept = alpha_bar(time)[:, None, None]
     signal = K * kept.sqrt()
-    logits = normal.mul_(K * (1 - kept).sqrt()).sub_(signal)
+    logits = ndtri(uniform).mul_(K * (1 - kept).sqrt()).sub_(signal)
     return logits.scatter_add_(2, tokens[..., None], (2 * signal).expand(*tokens.shape, 1))
+
+
+def posterior(tokens: Tensor, time: Tensor, uniform: Tensor, vocabulary: int) -> Sparse:
+    """What S_t says of the clean token, without drawing all of S_t: only its own noise and the largest of the others'.
+
+    In units of the noise, the clean token leads by d, so Bayes' rule gives sm(d S_t). `uniform` is
+    [batch, positions, 2 rivals + 1].
+    """
+    kept, rivals = alpha_bar(time)[:, None, None], uniform.shape[2] // 2
+    lead = (2 * (kept / (1 - kept)).sqrt()).clamp(max=20)
+    own, gaps, names = uniform.split([1, rivals, rivals], dim=2)
+    # The largest of n uniform draws is u^(1/n), and the others are uniform below it.
+    below = (gaps.log() / (vocabulary - 1 - torch.arange(rivals, device=tokens.device))).cumsum(dim=2)
+    largest = -ndtri(-below.expm1())
+    least, n_others = largest[..., -1:], max(vocabulary - 1 - rivals, 1e-9)
+    others = math.log(n_others) + lead.square() / 2 + log_ndtr(least - lead) - log_ndtr(least)  # their expected sum
+    weights = torch.cat([lead * (lead + ndtri(own)), lead * largest, others], dim=2).softmax(dim=2)
+    ids = (tokens[..., None] + 1 + (names * (vocabulary - 1)).long()) % vocabulary
+    return Sparse(torch.cat([tokens[..., None], ids], dim=2), weights[..., :-1])
 
 
 def draw_top_p(logits: Tensor, top_p: float, uniform: Tensor) -> Tensor:
@@ -40,7 +86,7 @@ def draw_top_p(logits: Tensor, top_p: float, uniform: Tensor) -> Tensor:
 
 
 def focused(share: ArrayLike) -> NDArray[np.float64]:
-    """Times, for even shares from 0 to 1, of which three quarters lie where tokens are decided."""
+    """Times, for even shares from 0 to 1, of which nine tenths lie where tokens are decided."""
     return np.interp(np.asarray(share, float), _SHARES, _FOCUSED_TIMES)
 
 

@@ -4,6 +4,7 @@ import logging
 import random
 import subprocess
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -11,14 +12,16 @@ from typing import NamedTuple
 import msgspec
 import torch
 from torch import Tensor
+from torch.nn.functional import cross_entropy
 
 from p3core.corpus.prose import sentences
 from p3core.diffusion import simplex
 from p3core.diffusion.denoiser import Denoiser
-from p3core.diffusion.sampler import Noise, Sampler
+from p3core.diffusion.sampler import Sampler
 from p3core.diffusion.settings import SAMPLING, Recipe
+from p3core.diffusion.simplex import Noise
 from p3core.errors import ModelError
-from p3core.pretrained import torch_device
+from p3core.pretrained import on_device
 from p3core.training import Schedule, batches, fit
 
 log = logging.getLogger(__name__)
@@ -31,6 +34,13 @@ LOOKED_AT = 8  # validation examples
 class Example(NamedTuple):
     article: str
     summary: str
+
+
+class Step(NamedTuple):
+    examples: list[Example]
+    times: list[float]
+    seeds: Sequence[int]  # of their noise
+    is_conditioned: bool = False
 
 
 class Job(NamedTuple):
@@ -64,29 +74,24 @@ def train_denoiser(job: Job, processes: int | None = None) -> float:
     return done
 
 
-def losses(denoiser: Denoiser, examples: list[Example], times: list[float], is_conditioned: bool = False) -> Tensor:
+def losses(denoiser: Denoiser, step: Step) -> Tensor:
     """L(theta) of each example, as a mean over its target's positions."""
-    articles, summaries = zip(*examples, strict=True)
+    articles, summaries = zip(*step.examples, strict=True)
     source, targets = denoiser.encode(denoiser.source_ids(articles)), denoiser.target_ids(summaries)
-    at, estimate = torch.tensor(times, device=torch_device()), None
-    noisy = simplex.noised(targets, at, torch.randn(*targets.shape, denoiser.vocabulary, device=torch_device()))
-    if is_conditioned:
+    at, estimate = on_device(step.times), None
+    noisy = denoiser.noised(targets, at, Noise(step.seeds))
+    if step.is_conditioned:
         with torch.no_grad():
-            estimate = denoiser(source, denoiser.conditioned(noisy, None), at)
-    logits = denoiser(source, denoiser.conditioned(noisy, estimate), at)
-    return (
-        torch.nn.functional.cross_entropy(logits.flatten(0, 1), targets.flatten(), reduction="none")
-        .view(len(at), -1)
-        .mean(dim=1)
-    )
+            estimate = denoiser.estimate(denoiser(source, noisy, None, at))
+    logits = denoiser.logits(denoiser(source, noisy, estimate, at))
+    return cross_entropy(logits.flatten(0, 1), targets.flatten(), reduction="none").view(len(at), -1).mean(dim=1)
 
 
 @torch.no_grad()
 def held_out_losses(denoiser: Denoiser, examples: list[Example]) -> list[float]:
     """At the same times and with the same noise for every model."""
-    torch.manual_seed(0)
-    times = simplex.focused([(number % 10 + 0.5) / 10 for number in range(len(examples))])
-    return [float(losses(denoiser, [example], [time])) for example, time in zip(examples, times.tolist(), strict=True)]
+    times = simplex.focused([(number % 10 + 0.5) / 10 for number in range(len(examples))]).tolist()
+    return [float(losses(denoiser, Step([example], [times[n]], [n]))) for n, example in enumerate(examples)]
 
 
 def _train(job: Job) -> float:
@@ -98,17 +103,18 @@ def _train(job: Job) -> float:
     for examples in batches(job.examples, lambda example: len(example.article), schedule)[:wanted]:
         shares = [chance.randint(1, T) / T for _ in examples]
         times = simplex.focused(shares).tolist() if recipe.is_focused else shares
-        steps.append((examples, times, chance.random() < SELF_CONDITIONED))
+        seeds = [chance.getrandbits(32) for _ in examples]
+        steps.append(Step(examples, times, seeds, chance.random() < SELF_CONDITIONED))
 
     def look() -> None:
         if shown := job.held_out[:LOOKED_AT]:
             sources = denoiser.source_ids([shown[0].article])
-            sampler = Sampler(denoiser, replace(SAMPLING["small"], patience=0))
+            sampler = Sampler(denoiser, replace(SAMPLING["small"], int8=False))
             (sample,) = denoiser.texts(sampler.sample(sources, sources[:, 0], Noise([0])))
             log.info("Validation loss %.2f. A sample: %s", sum(held_out_losses(denoiser, shown)) / len(shown), sample)
 
-    def loss(step: tuple[list[Example], list[float], bool]) -> Tensor:
-        return losses(denoiser, *step).mean()
+    def loss(step: Step) -> Tensor:
+        return losses(denoiser, step).mean()
 
     done = fit("Training p3sum", denoiser, steps, loss, schedule, Path(job.state), job.minutes, look)
     if _is_main_process():

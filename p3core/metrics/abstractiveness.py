@@ -9,14 +9,14 @@ from p3core.metrics.stance import Scores
 
 def abstractiveness(articles: Sequence[str], summaries: Sequence[str]) -> Scores:
     """`density` is that of Grusky et al. (2018), as in P³SUM's Table 3: the lower, the more abstractive."""
-    pairs = [(_words(article), _words(summary)) for article, summary in zip(articles, summaries, strict=True)]
+    pairs = [(tokens(article), tokens(summary)) for article, summary in zip(articles, summaries, strict=True)]
     return {
         "density": [sum(length**2 for length in _fragments(*pair)) / (len(pair[1]) or 1) for pair in pairs],
         "words": [float(len(summary.split())) for summary in summaries],
     }
 
 
-def _words(text: str) -> list[str]:
+def tokens(text: str) -> list[str]:
     return re.findall(r"\w+|[^\w\s]", text.lower())
 
 

@@ -11,7 +11,10 @@ Score = Mapping[str, Any]  # the keys of _NAMES, `article_id`, `side` and `value
 SHIFTS = {-2: "shift_left_2", -1: "shift_left_1", 0: "shift_none", 1: "shift_right_1", 2: "shift_right_2"}
 RATES = {"suc", "agreement", "fallback", "flip_rate", "moved", "coverage", "facts_kept", "copied", *SHIFTS.values()}
 # The values that a metric can take, or in practice does. Too few scores get all of that as their interval.
-BOUNDS = {"dist": (0.0, 2.0), "dist_halved": (0.0, 1.0), "faithfulness": (0.0, 1.0), "surprisal": (0.0, 20.0)}
+BOUNDS = dict.fromkeys(("dist_halved", "faithfulness", "changed"), (0.0, 1.0)) | {
+    "dist": (0.0, 2.0),
+    "surprisal": (0.0, 20.0),
+}
 _WIDE = (0.0, 100.0)
 _PAIRED = {"suc", "dist", "rouge1", "rouge2", "rougeL", "rouge_avg", "density", "faithfulness", "surprisal", "seconds"}
 _NAMES = ("method", "model_id", "settings", "metric", "scorer", "scorer_model_id")

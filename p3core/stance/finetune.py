@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from p3core.errors import InputError
+from p3core.pretrained import on_device
 from p3core.records import SIDES
 from p3core.stance.calibration import calibrate
 from p3core.stance.examples import Example, outlet_names, own_paragraphs
@@ -62,7 +63,7 @@ def finetune(
 
     def loss(step: list[Piece]) -> torch.Tensor:
         logits = network(**reader.inputs([piece.tokens for piece in step])).logits
-        return torch.nn.functional.cross_entropy(logits, torch.tensor([p.side for p in step], device=logits.device))
+        return torch.nn.functional.cross_entropy(logits, on_device([piece.side for piece in step]))
 
     schedule = Schedule(1, recipe.batch_size, recipe.learning_rate * BASE_WIDTH / network.config.hidden_size)
     steps = batches(pieces(examples, reader, recipe), lambda piece: len(piece.tokens), schedule)

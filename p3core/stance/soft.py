@@ -5,6 +5,7 @@ The result is log-probabilities [batch, sides]. Nothing is read back from the de
 """
 
 from collections.abc import Callable
+from copy import copy, deepcopy
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,8 @@ from torch.nn.functional import embedding_bag
 
 from p3core.corpus.words import hash_words
 from p3core.errors import ModelError
-from p3core.pretrained import torch_device
+from p3core.int8 import quantize
+from p3core.pretrained import on_device, torch_device
 from p3core.stance.bag import BagStance
 from p3core.stance.model import StanceModel
 from p3core.stance.transformer import TransformerStance
@@ -22,16 +24,16 @@ from p3core.stance.transformer import TransformerStance
 SoftStance = Callable[[Tensor, Tensor], Tensor]
 
 
-def soften(model: StanceModel, tokenizer: Any, words: int) -> SoftStance:
+def soften(model: StanceModel, tokenizer: Any, words: int, is_int8: bool = False) -> SoftStance:
     """For the tokens of a `tokenizers.Tokenizer`, calibrated for texts of about so many words."""
     soft: SoftStance
     if isinstance(model, TransformerStance):
-        soft = _SoftTransformer(model, tokenizer)
+        soft = _SoftTransformer(model, tokenizer, is_int8)
     elif isinstance(model, BagStance) and model.kind == "linear":
         soft = _SoftLinear(model, tokenizer)
     else:
         raise ModelError("this stance model cannot guide by gradients. Use a linear or a transformer model.")
-    scale, offsets = (torch.tensor(each, device=torch_device()).float() for each in model.calibration.at([words]))
+    scale, offsets = (on_device(each).float() for each in model.calibration.at([words]))
     return lambda ids, weights: (soft(ids, weights) * scale + offsets).log_softmax(dim=-1)
 
 
@@ -51,7 +53,7 @@ class _SoftLinear:
         rows, columns = model.vocabulary.find([hash_words(text.strip().partition(" ")[2]) for text in spelt])
         scales, table = model.vocabulary.scales[columns, None], np.zeros((len(spelt), len(model.bias) + 1), np.float32)
         np.add.at(table, rows, np.hstack([model.weights[columns] * scales, scales**2]))
-        self._table, self._bias = (torch.tensor(each, device=torch_device()) for each in (table, model.bias))
+        self._table, self._bias = (on_device(each) for each in (table, model.bias))
 
     def __call__(self, ids: Tensor, weights: Tensor) -> Tensor:
         sums = expected(self._table, ids, weights).sum(dim=1)
@@ -61,7 +63,7 @@ class _SoftLinear:
 class _SoftTransformer:
     """Positions whose likeliest token is padding, or marks a start or an end, are skipped. Names are not masked."""
 
-    def __init__(self, model: TransformerStance, tokenizer: Any) -> None:
+    def __init__(self, model: TransformerStance, tokenizer: Any, is_int8: bool) -> None:
         from transformers import MODEL_FOR_MASKED_LM_MAPPING
 
         config, reader = model.network.config, model.reader
@@ -69,6 +71,10 @@ class _SoftTransformer:
             raise ModelError(f"a {config.model_type} classifier cannot guide by gradients. Use one like RoBERTa.")
         if reader.tokenizer.get_vocab() != tokenizer.get_vocab():
             raise ModelError("the guide has another tokenizer than the model that it is to guide")
+        if is_int8:
+            model = copy(model)  # the guide's own readings stay as they are
+            quantize(network := deepcopy(model.network).float())
+            model.network = network
         self._model, self._table = model, model.network.get_input_embeddings().weight.float()
         self._is_word = torch.ones(len(self._table), dtype=torch.long, device=torch_device())
         self._is_word[list(reader.special)] = 0

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from p3core.corpus.prose import paragraphs
 from p3core.corpus.words import hash_words
 from p3core.errors import ModelError
-from p3core.pretrained import checkpoint, quiet_transformers, torch_device
+from p3core.pretrained import checkpoint, on_device, quiet_transformers, torch_device
 from p3core.records import SIDES
 from p3core.stance.calibration import Calibration
 from p3core.stance.examples import outlet_names
@@ -94,10 +94,10 @@ class Reader:
         import torch
 
         rows = [[*self.before, *window, *self.after] or [self.pad] for window in windows]
-        lengths = torch.tensor([len(row) for row in rows], device=torch_device())
+        lengths = on_device([len(row) for row in rows])
         longest = max(map(len, rows))
         return {
-            "input_ids": lengths.new_tensor([row + [self.pad] * (longest - len(row)) for row in rows]),
+            "input_ids": on_device([row + [self.pad] * (longest - len(row)) for row in rows]),
             "attention_mask": (torch.arange(longest, device=lengths.device) < lengths[:, None]).long(),
         }
 

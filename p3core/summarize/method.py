@@ -41,6 +41,7 @@ class Tools:
     words: int | None = None  # about how long a summary is to be. None leaves it to each method
     sampling: Sampling = field(default_factory=Sampling)
     trained: Callable[[str], Model] = untrained  # the current model of a role that has no starter
+    written: Callable[["Summarizer", list[str]], dict[str, str]] = lambda *_: {}  # its stored summaries, by text
     _writers: dict[str, Writer] = field(default_factory=dict, init=False)
 
     def writer(self, checkpoint: str) -> Writer:
@@ -55,6 +56,7 @@ class Tools:
 
 class Summarizer(Method):
     batch_size = 8
+    drafter: "Summarizer | None" = None  # whose summary it revises
 
     def __init__(self, tools: Tools, argument: str = "") -> None:
         super().__init__(argument)

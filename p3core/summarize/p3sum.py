@@ -51,32 +51,35 @@ class P3SumRaw(Summarizer):
     @property
     def _sampling(self) -> Sampling:
         given = {name: value for name, value in asdict(self.tools.sampling).items() if value is not None}
-        return replace(
-            SAMPLING[self._model.card.settings["preset"]], **given | ({} if self.is_guided else {"weight": 0})
-        )
+        sampling = replace(SAMPLING[self._model.card.settings["preset"]], **given)
+        return sampling if self.is_guided else replace(sampling, weight=0)
 
     @cached_property
     def _sampler(self) -> "Sampler":
         from p3core.diffusion.denoiser import Denoiser
         from p3core.diffusion.sampler import Sampler
-        from p3core.stance.soft import soften
 
         recipe = Recipe(**self._model.card.settings["recipe"])
         denoiser = Denoiser(str(self._model.folder), recipe).requires_grad_(False)
-        guide = soften(self.tools.guide, denoiser.tokenizer, recipe.target_tokens * 3 // 4) if self.is_guided else None
-        return Sampler(denoiser, self._sampling, guide)
+        return Sampler(denoiser, self._sampling, self.tools.guide if self.is_guided else None)
 
     def drafts(self, texts: list[str], count: int) -> list[list[str]]:
-        from p3core.diffusion.sampler import Noise
+        from p3core.diffusion.simplex import Noise
         from p3core.diffusion.train import source_text
 
         denoiser = self._sampler.denoiser
         sources = denoiser.source_ids([source_text(text, denoiser.recipe) for text in texts])
         stances = sources.new_tensor(self.tools.guide.probabilities(texts).argmax(axis=1))
-        starts = denoiser.target_ids([each.text or "" for each in self.drafter(texts)]) if self.drafter else None
+        starts = denoiser.target_ids(self._drafted(self.drafter, texts)) if self.drafter else None
         noises = (Noise([number(text, draw) for text in texts]) for draw in range(count))
         drawn = [denoiser.texts(self._sampler.sample(sources, stances, noise, starts)) for noise in noises]
         return list(map(list, zip(*drawn, strict=True)))
+
+    def _drafted(self, drafter: Summarizer, texts: list[str]) -> list[str]:
+        found = self.tools.written(drafter, texts)
+        missing = [text for text in texts if text not in found]
+        found |= {text: output.text or "" for text, output in zip(missing, drafter(missing), strict=True)}
+        return [found[text] for text in texts]
 
 
 class P3SumUnguided(P3SumRaw):

@@ -2,11 +2,12 @@
 
 import logging
 from collections.abc import Iterator
+from functools import partial
 
 from p3core.errors import InputError
+from p3core.flip.lexicon import Lexicon
 from p3core.metrics.figures import figures
 from p3core.metrics.flips import facts_kept
-from p3core.metrics.fluency import Fluency
 from p3core.metrics.stance import stance_flipped
 from p3core.stance.model import load_stance
 from tasks.evaluate import scoring
@@ -31,7 +32,7 @@ def evaluate_flips(run: Run, settings: Settings, trial: Trial) -> None:
     if outputs and not run.is_out_of_time:
         scores = list(_scores(run, settings, trial, outputs))
         with run.batch() as batch:
-            batch.add_changed("scores", scoring.as_stored([score for score in scores if score["metric"] != "seconds"]))
+            batch.add_changed("scores", scoring.as_stored(scores))
             store_figures(batch, "flip", trial.dataset, [row | sample.about for row in figures(scores)])
 
 
@@ -56,9 +57,8 @@ def _scores(run: Run, settings: Settings, trial: Trial, outputs: list[Row]) -> I
     read = stance_flipped(load_stance(judge), *(column(outputs, name) for name in ("input", "output", "to_side")))
     yield from scoring.score_rows(outputs, read, "judge", judge.model_id)
     yield from scoring.rouge_scores(outputs, "pair", lambda row: row["other"])
-    given, tools = [row for row in outputs if row["output"]], Methods(run.warehouse, settings).flipper("copy").tools
-    yield from scoring.scored(given, Scorer("gates", None, lambda *texts: facts_kept(tools.lexicon, *texts)))
+    lexicon = Lexicon.load(model_in_use(run.warehouse, settings, "flipper").folder)
+    given = [row for row in outputs if row["output"]]
+    yield from scoring.scored(given, Scorer("gates", None, partial(facts_kept, lexicon)))
     if trial.is_thorough:
-        yield from scoring.seconds(outputs)
-        if reader := settings.fluency_model:
-            yield from scoring.scored_once(run, given, Scorer("language model", reader, Fluency(reader)))
+        yield from scoring.seconds_and_fluency(run, settings, outputs)

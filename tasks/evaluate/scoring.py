@@ -3,11 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from p3core.metrics.fluency import Fluency
 from p3core.metrics.rouge import rouge
 from p3core.metrics.stance import Scores
 from p3core.progress import progress
+from p3core.sequences import in_batches
 from tasks.generate import planned
 from tasks.methods import Methods, OutputTable
+from tasks.settings import Settings
 from warehouse.batch import arrow_schema
 from warehouse.runs import Run
 from warehouse.store import IN_LIST, Row
@@ -52,9 +55,9 @@ def scored_once(run: Run, outputs: list[Row], scorer: Scorer) -> list[Row]:
     done = {row["output_id"] for row in run.warehouse.rows(sql, scorer.name, scorer.model_id, list(by_id))}
     todo = [output for output_id, output in by_id.items() if output_id not in done]
     with progress(f"Scoring, {scorer.name}", len(by_id), len(done)) as advance:
-        for start in range(0, len(todo), _COSTLY_AT_ONCE):
+        for chunk in in_batches(todo, _COSTLY_AT_ONCE):
             with run.batch() as batch:
-                batch.add("scores", as_stored(scored(chunk := todo[start : start + _COSTLY_AT_ONCE], scorer)))
+                batch.add("scores", as_stored(scored(chunk, scorer)))
             advance(len(chunk))
     found = run.warehouse.rows(sql, scorer.name, scorer.model_id, list(by_id))
     order = {output_id: place for place, output_id in enumerate(by_id)}  # intervals are resampled by place
@@ -67,14 +70,18 @@ def rouge_scores(outputs: list[Row], source: str, reference_of: Callable[[Row], 
     return score_rows(rows, found, f"reference:{source}")
 
 
-def seconds(outputs: list[Row]) -> Iterator[Row]:
+def seconds_and_fluency(run: Run, settings: Settings, outputs: list[Row]) -> Iterator[Row]:
     timed = [row for row in outputs if row.get("seconds") is not None]
-    return score_rows(timed, {"seconds": [row["seconds"] for row in timed]}, "clock")
+    yield from score_rows(timed, {"seconds": [row["seconds"] for row in timed]}, "clock")
+    if reader := settings.fluency_model:
+        written = [row for row in outputs if row["output"]]
+        yield from scored_once(run, written, Scorer("language model", reader, Fluency(reader)))
 
 
 def as_stored(scores: list[Row]) -> list[Row]:
+    """Seconds are in `timings` already."""
     names = arrow_schema("scores").names
-    return [{name: score[name] for name in names} for score in scores]
+    return [{name: score[name] for name in names} for score in scores if score["metric"] != "seconds"]
 
 
 def column(rows: list[Row], name: str) -> list[str]:

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import product
+from typing import NamedTuple
 
 from p3core.errors import InputError
 from p3core.metrics.abstractiveness import abstractiveness
 from p3core.metrics.faithfulness import faithfulness_by
 from p3core.metrics.figures import figures
-from p3core.metrics.fluency import Fluency
+from p3core.metrics.revision import changed
 from p3core.metrics.stance import agreement, stance_kept
-from p3core.stance.model import load_stance
+from p3core.stance.model import StanceModel, load_stance
 from tasks.evaluate import scoring
 from tasks.evaluate.cases import cases
 from tasks.evaluate.own_summaries import OwnSummaries, brought_output
@@ -34,6 +35,11 @@ log = logging.getLogger(__name__)
 BASELINE = "plain"
 
 
+class _Reader(NamedTuple):
+    model_id: str
+    model: StanceModel
+
+
 @step
 def evaluate_summaries(run: Run, settings: Settings, trial: Trial) -> None:
     own = OwnSummaries(trial.summaries, trial.name or "own") if trial.summaries else None
@@ -46,10 +52,10 @@ def evaluate_summaries(run: Run, settings: Settings, trial: Trial) -> None:
             raise InputError(why)
         log.info("Summaries are not evaluated: %s", why)
         return
-    methods, names = (
-        Methods(run.warehouse, settings),
-        trial.methods or (("plain", "lead") if own else settings.summary_methods),
-    )
+    methods = Methods(run.warehouse, settings)
+    asked = trial.methods or (("plain", "lead") if own else settings.summary_methods)
+    drafters = {name: drafter.name for name in asked if (drafter := methods.summarizer(name).drafter)}
+    names = [*drafters.values(), *asked]  # a draft is written first, and once for a whole sweep
     sample.rows = _with_references(run, methods, sample.rows, trial.reference)
     jobs, outputs = summary_jobs(sample.rows), own.outputs(sample.rows) if own else []
     for name in dict.fromkeys([*names, BASELINE]):  # unless it is asked for, the baseline is used where it exists
@@ -62,7 +68,10 @@ def evaluate_summaries(run: Run, settings: Settings, trial: Trial) -> None:
     outputs = list({row["output_id"]: row for row in outputs}.values())  # a sweep may not change every method
     for row in sample.rows:  # references drift too
         outputs += [brought_output(row, f"reference:{source}", text) for source, text in row["references"].items()]
-    _store(run, settings, trial, sample, list(_scores(run, settings, trial, outputs)), BASELINE in names)
+    models = {name: model_in_use(run.warehouse, settings, role) for name, role in scoring.STANCE_SCORERS.items()}
+    readers = {name: _Reader(model.model_id, load_stance(model)) for name, model in models.items()}
+    scores = [*_scores(run, settings, trial, outputs, readers), *_changes(outputs, drafters)]
+    _store(run, trial, sample, scores, readers, BASELINE in names)
 
 
 def _swept(methods: Methods, trial: Trial) -> Iterator[Methods]:
@@ -80,10 +89,11 @@ def _with_references(run: Run, methods: Methods, rows: list[Row], source: str | 
     return [r | {"references": {s: text for s, text in r["references"].items() if source in (None, s)}} for r in rows]
 
 
-def _scores(run: Run, settings: Settings, trial: Trial, outputs: list[Row]) -> Iterator[Row]:
-    for name, role in scoring.STANCE_SCORERS.items():
-        model = model_in_use(run.warehouse, settings, role)
-        yield from scoring.scored(outputs, Scorer(name, model.model_id, partial(stance_kept, load_stance(model))))
+def _scores(
+    run: Run, settings: Settings, trial: Trial, outputs: list[Row], readers: dict[str, _Reader]
+) -> Iterator[Row]:
+    for name, (model_id, model) in readers.items():
+        yield from scoring.scored(outputs, Scorer(name, model_id, partial(stance_kept, model)))
     written = [row for row in outputs if row["output"]]
     yield from scoring.scored(written, Scorer("article", None, abstractiveness))
     by_methods = [row for row in outputs if not row["method"].startswith("reference:")]
@@ -94,22 +104,29 @@ def _scores(run: Run, settings: Settings, trial: Trial, outputs: list[Row]) -> I
     gated = [row for row in outputs if row.get("is_baseline") is False]
     yield from scoring.score_rows(gated, {"fallback": [float(row["is_fallback"]) for row in gated]}, "gates")
     if trial.is_thorough:
-        yield from scoring.seconds(outputs)
         if checker := settings.faithfulness_model:
             yield from scoring.scored_once(run, written, Scorer("checker", checker, faithfulness_by(checker)))
-        if reader := settings.fluency_model:
-            yield from scoring.scored_once(run, written, Scorer("language model", reader, Fluency(reader)))
+        yield from scoring.seconds_and_fluency(run, settings, outputs)
 
 
-def _store(run: Run, settings: Settings, trial: Trial, sample: Sample, scores: list[Row], has_baseline: bool) -> None:
+def _changes(outputs: list[Row], drafters: dict[str, str]) -> list[Row]:
+    texts = {(row["method"], row["article_id"]): row["output"] for row in outputs}
+    revised = [row for row in outputs if row["method"] in drafters and row["output"]]
+    drafted = [row | {"input": texts[drafters[row["method"]], row["article_id"]]} for row in revised]
+    return scoring.scored(drafted, Scorer("draft", None, changed))
+
+
+def _store(
+    run: Run, trial: Trial, sample: Sample, scores: list[Row], readers: dict[str, _Reader], has_baseline: bool
+) -> None:
     baseline = [score for score in scores if score["method"] == BASELINE]
     reported = [score for score in scores if has_baseline or score["method"] != BASELINE]
-    guide, judge = (model_in_use(run.warehouse, settings, role) for role in ("guide", "judge"))
+    guide, judge = readers["self-graded"], readers["judge"]
     articles = [row | {"method": "guide", "model_id": guide.model_id, "settings": "{}"} for row in sample.rows]
-    ceiling = agreement(load_stance(guide), read := load_stance(judge), scoring.column(articles, "text"))
+    ceiling = agreement(guide.model, judge.model, scoring.column(articles, "text"))
     found = figures([*reported, *scoring.score_rows(articles, ceiling, "judge", judge.model_id)], baseline)
     with run.batch() as batch:
-        batch.add_changed("scores", scoring.as_stored([score for score in scores if score["metric"] != "seconds"]))
+        batch.add_changed("scores", scoring.as_stored(scores))
         store_figures(batch, "summarize", trial.dataset, [row | sample.about for row in found])
         about = {"dataset": trial.dataset, "sample_id": sample.about["sample_id"]}
-        batch.add_changed("cases", [case | about for case in cases(reported, baseline, read)])
+        batch.add_changed("cases", [case | about for case in cases(reported, baseline, judge.model)])

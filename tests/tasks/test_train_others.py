@@ -8,6 +8,7 @@ import transformers
 from p3core.diffusion.settings import PRESETS
 from p3core.errors import InputError, ModelError
 from p3core.flip.method import Request
+from p3core.summarize.lead import Lead
 from tasks.evaluate.summaries import evaluate_summaries
 from tasks.evaluate.trial import Trial
 from tasks.methods import Methods
@@ -40,9 +41,18 @@ def test_p3sum_learns_from_another_method_and_its_sweep_is_stored(warehouse, tmp
         train_p3sum(run, settings, "small", None, str(tmp_path / "base"), "lead")
         methods = ("p3sum-raw:lead", "p3sum-unguided", "p3sum")
         trial = Trial(methods=methods, is_thorough=False, weights=(50, 100), steps=(2,))
+        drafted, write = [], Lead.write
+        monkeypatch.setattr(Lead, "write", lambda self, texts: drafted.extend(texts) or write(self, texts))
         evaluate_summaries(run, replace(settings, limit=3), trial)
+    assert len(drafted) == 3
     assert warehouse.rows("SELECT n_train FROM models WHERE role = 'p3sum' AND is_current") == [{"n_train": 12}]
     sql = "SELECT method, (settings ->> 'weight')::INT AS weight, n FROM leaderboard ORDER BY ALL"
     swept = [(name, weight, 3) for name in ("p3sum", "p3sum-raw:lead") for weight in (50, 100)]
-    assert [tuple(each.values()) for each in warehouse.rows(sql)] == [*swept, ("p3sum-unguided", 0, 3)]
+    assert [tuple(each.values()) for each in warehouse.rows(sql)] == [
+        ("lead", None, 3),
+        *swept,
+        ("p3sum-unguided", 0, 3),
+    ]
+    sql = "SELECT DISTINCT method FROM evaluations WHERE metric = 'changed' AND value > 0"
+    assert warehouse.rows(sql) == [{"method": "p3sum-raw:lead"}]
     assert {each["method"] for each in warehouse.rows("FROM summaries WHERE NOT is_baseline")} == {"p3sum"}

@@ -9,7 +9,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from p3core.flip.baselines.recipes import Recipe
 from p3core.flip.baselines.vocabulary import EOS, GO, MAX_WORDS, PAD, SEP, UNK, Vocabulary, Words
-from p3core.pretrained import torch_device
+from p3core.pretrained import on_device
 
 BEAMS = 10
 STYLES = ("left", "right")
@@ -42,7 +42,7 @@ class Network(nn.Module):
 
 
 def padded(rows: Sequence[Sequence[int]]) -> Tensor:
-    return pad_sequence([torch.tensor(row) for row in rows], batch_first=True, padding_value=PAD).to(torch_device())
+    return on_device(pad_sequence([torch.tensor(row) for row in rows], batch_first=True, padding_value=PAD))
 
 
 def beam_search(step: Callable[[Tensor, Tensor], tuple[Tensor, Tensor]], state: Tensor) -> list[int]:

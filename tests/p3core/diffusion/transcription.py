@@ -22,11 +22,13 @@ def step(denoiser, classify, weight, source, tokens, last_estimate, time, stance
     with torch.no_grad():
         noisy = math.sqrt(alpha_bar(time)) * logits_of(tokens, len(table)) + math.sqrt(1 - alpha_bar(time)) * K * normal
         mixed = noisy if last_estimate is None else (noisy + last_estimate) / 2
-        target = mixed.softmax(dim=-1) @ table + denoiser.time(torch.tensor([time]))
+        target = mixed.softmax(dim=-1) @ table + denoiser.time(table.new_tensor([time]))
         positions = torch.cat([torch.arange(length), denoiser.recipe.source_tokens + torch.arange(len(tokens))]) + 2
         inputs = torch.cat([table[source], target])[None]
         estimate = model(
-            inputs_embeds=inputs, position_ids=positions[None], attention_mask=torch.ones(inputs.shape[:2])
+            inputs_embeds=inputs,
+            position_ids=positions[None].to(table.device),
+            attention_mask=table.new_ones(inputs.shape[:2]),
         ).logits[0, length:]
     guided = estimate.clone().requires_grad_()
     (slope,) = torch.autograd.grad(classify(guided.softmax(dim=-1))[stance], guided)

@@ -8,6 +8,7 @@ from p3core.flip.baselines.network import Corpus, beam_search
 from p3core.flip.baselines.recipes import Recipe
 from p3core.flip.baselines.train import load_baseline, train_baseline
 from p3core.flip.baselines.vocabulary import EOS, GO, UNK
+from p3core.pretrained import on_device
 
 RECIPE = Recipe(16, 8, 32, 4, 3, 100, 1000, 14, 16, 1e-2, 0.0)
 NAMES, THINGS = ["ann", "bob", "cy", "di"], ["tax", "wall", "farm", "port"]
@@ -50,4 +51,4 @@ def test_a_resumed_autoencoder_equals_an_unbroken_one(tmp_path):
 def test_a_beam_with_fewer_unknown_words_beats_a_likelier_one():
     following = torch.full((7, 7), -30.0)
     following[GO, UNK], following[GO, 5], following[GO, 6], following[[UNK, 5, 6], EOS] = -0.1, -4, -3, 0
-    assert beam_search(lambda last, state: (following[last], state), torch.zeros(1, 1)) == [6]
+    assert beam_search(lambda last, state: (on_device(following)[last], state), on_device([[0.0]])) == [6]

@@ -8,6 +8,7 @@ from p3core.metrics.faithfulness import faithfulness_by
 from p3core.metrics.figures import figures
 from p3core.metrics.fluency import Fluency
 from p3core.metrics.intervals import mean, share
+from p3core.metrics.revision import changed
 from p3core.metrics.rouge import rouge
 from p3core.metrics.stance import macro_f1, stance_flipped, stance_kept
 from p3core.stance.examples import Example
@@ -21,6 +22,11 @@ LEFT, CENTER, RIGHT = (prose("new", side) for side in SIDE_WORDS)
 @pytest.fixture(scope="module")
 def judge():
     return train_bag([Example(None, prose(n, s), None, s) for n in range(40) for s in SIDE_WORDS], [], lambda _: None)
+
+
+def test_a_new_or_moved_word_is_a_change_and_a_dropped_one_is_not():
+    summaries = ["The bill passed.", "The bill failed.", "The bill", "passed the bill.", ""]
+    assert changed(["The bill passed."] * 5, summaries) == {"changed": [0, 0.25, 0, 0.25, 0]}
 
 
 def test_suc_and_dist_and_a_missing_summary_is_the_worst_miss(judge):

@@ -10,7 +10,7 @@ import transformers
 
 from p3core.diffusion.sampler import gradient
 from p3core.errors import ModelError
-from p3core.pretrained import checkpoint, tokenizer
+from p3core.pretrained import checkpoint, on_device, tokenizer
 from p3core.records import RATINGS, SIDES
 from p3core.stance.calibration import Calibration
 from p3core.stance.soft import soften
@@ -69,7 +69,7 @@ def as_transformers_reads(folder, text):
 def candidates(model, text, count=1, padding=0):
     """The text's tokens as each position's likeliest, with others after them."""
     ids = torch.tensor([model.reader.tokens([text])[0] + [model.reader.pad] * padding])
-    return ids[..., None] + 7 * torch.arange(count)
+    return on_device(ids[..., None] + 7 * torch.arange(count))
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -94,7 +94,7 @@ def test_bfloat16_changes_little(classifier, monkeypatch):
     model = TransformerStance.pretrained(folder)
     assert np.allclose(model.probabilities([TEXT, ARTICLE]), exact, atol=0.02)
     ids = candidates(model, TEXT, 3)
-    found = gradient(soften(model, model.reader.tokenizer, 9), ids, torch.zeros(ids.shape), torch.tensor([0]))
+    found = gradient(soften(model, model.reader.tokenizer, 9), ids, 0.0 * ids, on_device([0]))
     assert found.isfinite().all() and found.any()
 
 
@@ -179,8 +179,8 @@ def test_windows_cover_a_text_from_end_to_end_and_are_bounded(model):
 def test_one_hot_tokens_read_as_their_text(model):
     model.calibration = Calibration([0.5, 2.0, 3.0, 4.0])
     ids = candidates(model, TEXT)
-    read = soften(model, model.reader.tokenizer, 9)(ids, torch.ones(ids.shape))
-    assert np.allclose(read.exp(), model.probabilities([TEXT]), atol=1e-5)
+    read = soften(model, model.reader.tokenizer, 9)(ids, torch.ones_like(ids).float())
+    assert np.allclose(read.exp().cpu(), model.probabilities([TEXT]), atol=1e-5)
 
 
 @pytest.mark.parametrize(("kind", "labels"), [("bert", SIDES), ("roberta", RATINGS), ("bert", ["left", "right"])])

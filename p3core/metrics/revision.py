@@ -1,0 +1,17 @@
+"""How much of a summary is new beside the draft that it started from."""
+
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from p3core.metrics.abstractiveness import tokens
+from p3core.metrics.stance import Scores
+
+
+def changed(drafts: Sequence[str], summaries: Sequence[str]) -> Scores:
+    """The share of its words and marks that the draft does not have in that order. To drop some changes none."""
+    return {"changed": [_new(tokens(draft), tokens(each)) for draft, each in zip(drafts, summaries, strict=True)]}
+
+
+def _new(draft: list[str], summary: list[str]) -> float:
+    kept = sum(run.size for run in SequenceMatcher(None, draft, summary, autojunk=False).get_matching_blocks())
+    return 1 - kept / len(summary) if summary else 0.0
