@@ -69,8 +69,11 @@ def fit(
     processes = PartialState(cpu=torch_device() == "cpu")  # this also picks the process's own GPU
     model.to(torch_device()).train(schedule.has_dropout)
     is_mixed = schedule.is_mixed and has_bfloat16()
-    for layer in model.modules():
-        if is_mixed and isinstance(layer, torch.nn.Linear) and not layer.weight.requires_grad:
+    tables = {
+        layer.weight for layer in model.modules() if isinstance(layer, torch.nn.Embedding)
+    }  # an output may be tied
+    for layer in model.modules() if is_mixed else ():
+        if isinstance(layer, torch.nn.Linear) and not layer.weight.requires_grad and layer.weight not in tables:
             layer.bfloat16()  # autocast would convert a frozen layer anew at every step
     weights = [weight for weight in model.parameters() if weight.requires_grad]
     optimizer = torch.optim.AdamW(weights, schedule.learning_rate, schedule.betas, fused=True)

@@ -1,5 +1,6 @@
 import torch
 
+from p3core.pretrained import on_device
 from p3core.training import Schedule, batches, fit
 
 SCHEDULE = Schedule(epochs=30, batch_size=8, learning_rate=0.05, has_dropout=True)
@@ -27,3 +28,12 @@ def test_it_learns_and_a_resumed_run_equals_an_unbroken_one(tmp_path):
     assert done == 120 and torch.allclose(unbroken, torch.tensor([[2.0, 0, 0, 0]]), atol=0.1)
     assert [train(tmp_path / "b", minutes=0)[0] for _ in range(3)] == [1, 2, 3]
     assert torch.equal(train(tmp_path / "b")[1], unbroken)
+
+
+def test_mixed_precision_leaves_frozen_embeddings_whole_where_the_output_is_tied_to_them(tmp_path, monkeypatch):
+    monkeypatch.setattr("p3core.training.has_bfloat16", lambda: True)
+    model = torch.nn.Sequential(torch.nn.Embedding(5, 4), torch.nn.Linear(4, 4), torch.nn.Linear(4, 5))
+    model[2].weight = model[0].weight.requires_grad_(False)
+    before = model[0].weight.clone()
+    fit("test", model, [[1, 2]], lambda step: model(on_device(step)).sum(), SCHEDULE, tmp_path / "state")
+    assert torch.equal(model[0].weight.float().cpu(), before)
