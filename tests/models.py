@@ -46,4 +46,6 @@ def checked_gradient(guide, ids):
         above, below = (guide(ids, (logits + step * direction).softmax(dim=-1))[0, 0] for step in (1e-6, -1e-6))
         slope = float((found * direction).sum())
         assert abs(slope) > 1e-5 and float(above - below) / 2e-6 == pytest.approx(slope, rel=1e-3)
+    lifts, probabilities = gradient(guide, ids, logits, on_device([0]), by_probabilities=True), logits.softmax(dim=-1)
+    assert torch.allclose(probabilities * (lifts - (probabilities * lifts).sum(dim=-1, keepdim=True)), found)
     return found

@@ -76,13 +76,19 @@ class Sampler:
         noisy = self.denoiser.noised(tokens, at, task.noise)  # S_t
         _, logits, ids = estimate = task.estimate(self.denoiser(task.source, noisy, earlier, at))  # S_sc
         if self.guide and self.settings.weight:
-            logits = logits + self.settings.weight * gradient(self.guide, ids, logits, task.stances)  # S_ctr
-        place = simplex.draw_top_p(logits, self.settings.top_p, task.noise.uniform(tokens.shape[1]))
+            slope = gradient(self.guide, ids, logits, task.stances, bool(self.settings.by_probabilities))
+            logits = logits + self.settings.weight * slope  # S_ctr
+        place = simplex.draw_top_p(logits, self.settings.top_p or 1, task.noise.uniform(tokens.shape[1]))
         return ids.gather(2, place)[..., 0], estimate  # S_proj is +K at these tokens
 
 
-def gradient(guide: SoftStance, ids: Tensor, logits: Tensor, stances: Tensor) -> Tensor:
-    """Of log f_phi(y | sm(logits)), with y each row's own stance."""
+def gradient(guide: SoftStance, ids: Tensor, logits: Tensor, stances: Tensor, by_probabilities: bool = False) -> Tensor:
+    """Of log f_phi(y | sm(logits)), with y each row's own stance. The paper takes it by the logits.
+
+    By the probabilities it is what each token would add to log f_phi, so that adding it is Bayes' rule, to first order.
+    That also lifts a telling token that is unlikely, whose logit has next to no gradient.
+    """
     with torch.enable_grad():
         logits = logits.detach().requires_grad_()
-        return torch.autograd.grad(guide(ids, logits.softmax(dim=-1)).gather(1, stances[:, None]).sum(), logits)[0]
+        read = guide(ids, probabilities := logits.softmax(dim=-1)).gather(1, stances[:, None]).sum()
+        return torch.autograd.grad(read, probabilities if by_probabilities else logits)[0]

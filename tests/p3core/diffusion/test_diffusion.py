@@ -90,7 +90,7 @@ def test_at_the_papers_settings_each_step_matches_the_equations(base, classifier
         return guide.network(inputs_embeds=inputs[None], attention_mask=mask[None]).logits[0].log_softmax(dim=0)
 
     sources, stances = denoiser.source_ids([" ".join(WORDS[:3]), " ".join(WORDS[3:9])]), on_device([0, 2])
-    noise, same_noise, tokens, estimate, n_steered = Noise([1, 2]), Noise([1, 2]), on_device([[0] * 5] * 2), None, 0
+    noise, same_noise, tokens, estimate, n_steered = Noise([3, 4]), Noise([3, 4]), on_device([[0] * 5] * 2), None, 0
     for time in simplex.times(1, 12, is_focused=False):
         before, normal = (tokens, estimate), torch.special.ndtri(same_noise.uniform(5, denoiser.vocabulary))
         uniform = same_noise.uniform(5)
@@ -112,7 +112,7 @@ def test_at_the_papers_settings_each_step_matches_the_equations(base, classifier
             assert torch.equal(tokens[row], expected)
             n_steered += not torch.equal(expected, transcription.step(denoiser, classify, 0, *given)[0])
     assert n_steered > 5
-    assert torch.equal(sampler.sample(sources, stances, Noise([1, 2])), tokens)
+    assert torch.equal(sampler.sample(sources, stances, Noise([3, 4])), tokens)
 
 
 def test_a_token_survives_the_noise_as_often_as_the_schedule_says():
@@ -185,7 +185,7 @@ def test_training_learns_a_small_task_from_noise(base, tmp_path):
 
 def test_guidance_moves_a_draft_toward_each_rows_own_stance(base, linear):
     denoiser = Denoiser(base, PRESETS["small"]._replace(source_tokens=8, target_tokens=12))
-    sampler = Sampler(denoiser, replace(SAMPLING["small"], weight=2000), linear)
+    sampler = Sampler(denoiser, replace(SAMPLING["small"], weight=100, draft_noise=0.27), linear)
     stances, texts = on_device([0, 1, 2] * 4), [" ".join(WORDS)] * 12
     found = denoiser.texts(
         sampler.sample(denoiser.source_ids(texts), stances, Noise(range(12)), denoiser.target_ids(texts))
