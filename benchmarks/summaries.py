@@ -57,7 +57,7 @@ if __name__ == "__main__":
     guided, extractive = methods.summarizer("guided"), methods.summarizer("extractive")
     guided(texts[:1])
     times = {
-        "guided, in batches": seconds_each(guided, texts, guided.batch_size),
+        "guided, in batches": seconds_each(guided, texts, guided.at_once),
         "guided, one at a time": seconds_each(guided, few, 1),
         "extractive": seconds_each(extractive, texts, extractive.batch_size),
     }

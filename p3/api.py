@@ -38,7 +38,7 @@ def summarize(
             f"a summary has {defaults.SUMMARY_WORDS[0]} to {defaults.SUMMARY_WORDS[-1]} words, not {words}"
         )
     chosen = _summarizer(method, words)
-    batches = in_batches(_strings(texts), chosen.batch_size)
+    batches = in_batches(_strings(texts), chosen.at_once)
     return [row for batch in batches for row in answers.summary_answers(chosen, batch, support)]
 
 

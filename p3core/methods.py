@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from typing import Any, ClassVar, TypeVar
 
 from p3core.errors import InputError
+from p3core.pretrained import device
+
+ON_A_GPU = 4  # times the batch
 
 
 class Method:
@@ -14,6 +17,11 @@ class Method:
 
     def __init__(self, argument: str = "") -> None:
         self.argument, self.name = argument, f"{self.kind}:{argument}" if argument else self.kind
+
+    @property
+    def at_once(self) -> int:
+        """The size of a batch on this machine."""
+        return self.batch_size * (ON_A_GPU if self.model_id and device() == "cuda" else 1)
 
     @property
     def model_id(self) -> str | None:

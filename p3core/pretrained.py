@@ -53,6 +53,8 @@ def torch_device() -> str:
     """Like `device`, for torch. The two differ where only one of them has its CUDA libraries."""
     import torch
 
+    # With cuDNN's attention, training on batches of differing lengths took twice as long.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     return "cuda" if torch.cuda.is_available() else "cpu"
 
 

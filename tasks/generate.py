@@ -2,11 +2,11 @@
 
 import json
 import logging
-import re
 import time
 from collections.abc import Sequence
 from functools import cache
 from itertools import takewhile
+from typing import Any
 
 from p3core.errors import ModelError
 from p3core.flip.method import Request
@@ -70,10 +70,14 @@ def _made_before_a_promotion(run: Run, table: OutputTable, method: Method, jobs:
     """The articles whose current output is this method's as it is now, but for which of the trained models it used."""
     trained = {row["model_id"] for row in run.warehouse.rows("SELECT model_id FROM models")}
 
+    def blanked(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: blanked(each) for key, each in value.items()}
+        return list(map(blanked, value)) if isinstance(value, list) else None if value in trained else value
+
     @cache
-    def besides_models(model_id: str | None, settings: str) -> str:
-        described = json.dumps([model_id, json.loads(settings)])
-        return re.sub(r'"([\w-]+)"', lambda name: "" if name[1] in trained else name[0], described)
+    def besides_models(model_id: str | None, settings: str) -> Any:
+        return blanked([model_id, json.loads(settings)])
 
     now = besides_models(method.model_id, json.dumps(method.settings))
     sql = f"SELECT article_id, model_id, settings FROM {table} WHERE method = ? AND article_id {IN_LIST}"
@@ -106,7 +110,7 @@ def generate(run: Run, methods: Methods, table: OutputTable, name: str, jobs: li
         del todo[row["output_id"]]
 
     # Batches are cut in the jobs' order, so a run that resumes decodes the same batches as one that was not stopped.
-    rows, size = list(todo.values()), methods.named(table, name).batch_size
+    rows, size = list(todo.values()), methods.named(table, name).at_once
     chunks = takewhile(lambda _: not run.is_out_of_time, in_batches(rows, size))
     calls, left = ((methods, table, name, chunk) for chunk in chunks), len(rows)
     with progress(f"{table.capitalize()}, {name}", len(jobs), len(jobs) - len(rows)) as advance:

@@ -82,7 +82,7 @@ def summarize(
         return "\n".join(lines)
 
     articles = read_input(location, options.column_mapping(column), settings)
-    _answer("Summarising", articles, summarizer.batch_size, write, None if as_json else describe)
+    _answer("Summarising", articles, summarizer.at_once, write, None if as_json else describe)
 
 
 def flip(
@@ -127,7 +127,7 @@ def flip(
 
     articles = read_input(location, options.column_mapping(column), settings, with_sides=True, by_line=not whole)
     shown = None if as_json else _describe_article if whole else describe
-    _answer("Flipping", articles, 1 if whole else flipper.batch_size, write, shown)
+    _answer("Flipping", articles, 1 if whole else flipper.at_once, write, shown)
 
 
 def _describe_article(row: Answer) -> str:

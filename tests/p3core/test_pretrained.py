@@ -6,6 +6,7 @@ import ctranslate2
 import pytest
 
 from p3core import pretrained
+from p3core.summarize import Tools, summarizer
 
 
 @pytest.fixture
@@ -27,3 +28,9 @@ def test_cublas_is_found_in_nvidias_package(packages):
     packages.mkdir(parents=True)
     (packages / "libcublas.so.0").symlink_to(Path(ctranslate2._ext.__file__))  # any shared library
     assert pretrained.device() == "cuda"
+
+
+def test_on_a_gpu_only_a_method_with_a_model_takes_larger_batches(monkeypatch):
+    monkeypatch.setattr("p3core.methods.device", lambda: "cuda")
+    plain, lead = (summarizer(name, Tools(None, "guide")) for name in ("plain", "lead"))
+    assert (plain.at_once, lead.at_once) == (4 * plain.batch_size, lead.batch_size)

@@ -19,7 +19,8 @@ from tasks.train_stance import train_stance
 from tests.news import corpus, ingest, prose
 from warehouse.runs import recorded_run
 
-RECIPE = Recipe(window_tokens=64, max_windows=4, article_pieces=16, learning_rate=2e-4)
+# At a higher rate, what so small a network learns depends on the hardware's rounding.
+RECIPE = Recipe(window_tokens=24, max_windows=8, article_pieces=32, learning_rate=5e-5)
 
 
 def example(seed, side, **changes):
@@ -126,7 +127,7 @@ def test_no_examples_is_an_error(base, tmp_path):
 
 
 def test_a_fine_tuned_model_goes_on_after_its_time_and_takes_over(base, warehouse, monkeypatch):
-    monkeypatch.setattr(finetune, "__defaults__", (RECIPE._replace(article_pieces=8),))
+    monkeypatch.setattr(finetune, "__defaults__", (RECIPE._replace(article_pieces=16),))
     ingest(warehouse, corpus(150))
     for minutes in (0, None):
         with recorded_run(warehouse, "train") as run:
