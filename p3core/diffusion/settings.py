@@ -25,7 +25,7 @@ class Sampling:
     steps: int | None = None
     weight: float | None = None  # lambda, of the guide's gradient
     by_probabilities: bool | None = None  # that gradient. Else by the logits, as in the paper
-    draft_noise: float = 0.25  # t/T at which a draft starts
+    draft_noise: float = 0.26  # t/T at which a draft starts
     top_p: float | None = None
     candidates: int | None = None  # tokens of a position that are guided and drawn from. 0 is the whole vocabulary
     shortlist: int | None = None  # common tokens that a sparse model writes besides its inputs'. 0 is all
