@@ -5,6 +5,7 @@ import secrets
 import shutil
 from pathlib import Path
 
+import xxhash
 from duckdb import DuckDBPyConnection
 
 from warehouse.dictionary import column_doc
@@ -16,10 +17,6 @@ from warehouse.views import VIEWS
 # Older DuckDB clients cannot open the default format, and a default row group of long texts takes a gigabyte to write.
 _OPTIONS = "STORAGE_VERSION 'v1.2.0', ROW_GROUP_SIZE 8192"
 MAX_UPDATES = 60  # after so many, it is written anew, since replaced rows leave gaps
-# An article's row changes only with its run_id, or with what the view joins to it.
-_SAME_ARTICLE = " AND ".join(
-    f"old.{c} IS NOT DISTINCT FROM new.{c}" for c in ("article_id", "run_id", "rating", "split")
-)
 
 
 def publish(warehouse: Warehouse, *, afresh: bool = False) -> Path:
@@ -51,10 +48,8 @@ def publish(warehouse: Warehouse, *, afresh: bool = False) -> Path:
 
 
 def _stamp(file: Path) -> str:
-    """It changes when an analyst writes to the file, or p3 to the views."""
-    return (
-        f"{file.stat().st_size} {file.stat().st_mtime_ns} {[*VIEWS]} {VIEWS['articles']} {TABLES['articles'].columns}"
-    )
+    """It changes when an analyst writes to the file, and when a new p3 has other tables, columns or views."""
+    return f"{file.stat().st_size} {file.stat().st_mtime_ns} {xxhash.xxh3_64_hexdigest(f'{TABLES} {VIEWS}'.encode())}"
 
 
 def _copy_if_untouched(last: Path, file: Path) -> int:
@@ -91,11 +86,15 @@ def _write(warehouse: Warehouse, file: Path, is_update: bool) -> None:
 
 
 def _update_articles(connection: DuckDBPyConnection) -> None:
-    """A run that was `going` at the last snapshot may have written an article again since."""
+    """Every column but the text is compared, since a text changes only with its row's run_id.
+
+    A run that was `going` at the last snapshot may have written an article again since.
+    """
+    version = "article_id, run_id, hash(*COLUMNS(* EXCLUDE (text))) AS version"
     connection.execute(
-        f"""CREATE TEMP TABLE versions AS SELECT article_id, run_id, rating, split FROM articles;
-            DELETE FROM snapshot.articles old WHERE NOT EXISTS (FROM versions new WHERE {_SAME_ARTICLE})
-                OR run_id IN (SELECT run_id FROM going);
+        f"""CREATE TEMP TABLE versions AS SELECT {version} FROM articles;
+            DELETE FROM snapshot.articles WHERE run_id IN (SELECT run_id FROM going) OR article_id IN (
+                SELECT article_id FROM (SELECT {version} FROM snapshot.articles EXCEPT FROM versions));
             CREATE TEMP TABLE wanted AS FROM versions ANTI JOIN snapshot.articles USING (article_id)"""
     )
     insert = "INSERT INTO snapshot.articles FROM articles SEMI JOIN wanted USING (article_id) WHERE run_id >= ?"

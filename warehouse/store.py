@@ -35,10 +35,18 @@ def literal(text: object) -> str:
     return "'" + str(text).replace("'", "''") + "'"
 
 
-def read_parquet(files: list[Path]) -> str:
-    """The SQL that reads exactly these files, whatever characters their paths hold."""
+def read_parquet(files: list[Path], table: Table | None = None) -> str:
+    """The SQL that reads exactly these files, whatever characters their paths hold.
+
+    Given a table, it reads that table's columns by name. A column that is newer than a file is null in its rows.
+    """
     paths = ", ".join(literal(glob.escape(str(file))) for file in files)
-    return f"read_parquet([{paths}], hive_partitioning = false)"
+    if table is None:
+        return f"read_parquet([{paths}], hive_partitioning = false)"
+    columns = ", ".join(
+        f"'{c.name}': {{name: '{c.name}', type: '{c.type}', default_value: NULL}}" for c in table.columns
+    )
+    return f"read_parquet([{paths}], hive_partitioning = false, schema = MAP {{{columns}}})"
 
 
 def current_rows(table: Table, files: list[Path]) -> str:
@@ -48,15 +56,15 @@ def current_rows(table: Table, files: list[Path]) -> str:
         return f"SELECT {nulls}, NULL::BIGINT AS commit_order WHERE false"
     key, order = ", ".join(table.key), "((file_index::BIGINT << 32) + file_row_number)"
     if not files[0].parent.name.startswith(MERGED):
-        source = read_parquet(files)
+        source = read_parquet(files, table)
         replaced = f"SELECT {order} AS _at FROM {source} QUALIFY _at < max(_at) OVER (PARTITION BY {key})"
         return f"SELECT *, {order} AS commit_order FROM {source} WHERE {order} NOT IN ({replaced})"
     # Most rows are in the first file, and need only be compared with the few after it.
-    first = f"SELECT *, file_row_number - {len(files) << 32} AS commit_order FROM {read_parquet(files[:1])} old"
+    first = f"SELECT *, file_row_number - {len(files) << 32} AS commit_order FROM {read_parquet(files[:1], table)} old"
     if len(files) == 1:
         return first
     same = " AND ".join(f"old.{name} IS NOT DISTINCT FROM new.{name}" for name in table.key)
-    later = f"(SELECT {key} FROM {read_parquet(files[1:])}) new"
+    later = f"(SELECT {key} FROM {read_parquet(files[1:], table)}) new"
     return f"{first} ANTI JOIN {later} ON {same} UNION ALL BY NAME {current_rows(table, files[1:])}"
 
 
