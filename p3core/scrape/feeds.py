@@ -3,42 +3,72 @@
 import io
 import re
 import sys
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urljoin
 
 import feedparser
+from feedparser.encodings import convert_to_utf8
 from lxml import etree
 
-from p3core.corpus.urls import canonical_url
+from p3core.corpus.urls import canonical_url, domain_of
 from p3core.dates import parse_date
 from p3core.errors import InputError
 from p3core.records import Article, Reject
+from p3core.scrape.google_news import is_google_news, publisher_url
+from p3core.scrape.site_name import outlet_name
 
 _MAX_PROLOG_BYTES = 4096  # feedparser takes quadratic time over what precedes the first element
 _CHARACTER_REFERENCE = re.compile(rb"&#(?:(\d{5,12})|[xX]([\da-fA-F]{4,12}));")
+_MEDIA_PREFIX = re.compile(rb"xmlns:([\w.-]{1,40}) ?= ?.https?://search\.yahoo\.com/mrss")
+_CAPTION_TAG = re.compile(rb"(</?([\w.-]{1,40}):)(?:description|title)\b")
 _BLOCKS = ("p", "div", "br", "li", "tr", "td", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6")
 _WORDPRESS_FOOTER = re.compile(r"The post .+ (?:appeared first|first appeared) on ")
+_READ_ON = re.compile(r"\W*(?:(?:read )?(?:the )?full (?:story|article)|read (?:more|on)|continue reading)\W*", re.I)
+
+
+class Feed(NamedTuple):
+    records: list[Article | Reject]  # one for each entry
+    next_url: str | None  # of the page of older entries, where the feed has several (RFC 5005)
 
 
 def parse_feed(content: bytes, url: str, outlet: str | None = None) -> list[Article | Reject]:
-    """A record for each entry of the feed that was read from `url`. Raises InputError if it is not a feed."""
-    markup = content.replace(b"\0", b"")  # so that these checks hold for UTF-16 too
+    """The entries of a saved feed, which has no HTTP headers and no further pages."""
+    return read_feed(content, url, outlet).records
+
+
+def read_feed(content: bytes, url: str, outlet: str | None = None, content_type: str = "") -> Feed:
+    """The feed that was read from `url`, which may be a file's name. Raises InputError if it is not a feed.
+
+    Without `outlet`, the entries that link to the feed's own site get their outlet from the feed's title.
+    """
+    markup = convert_to_utf8({"content-type": content_type}, content, {})
     if not (root := re.search(rb"<\w", markup[:_MAX_PROLOG_BYTES])):
         raise InputError(f"{url} is not an RSS or Atom feed: no XML element in its first {_MAX_PROLOG_BYTES} bytes")
     if b"<!DOCTYPE" in markup[: root.start()] and b"<!ENTITY" in markup:
         raise InputError(f"{url} declares XML entities, which a feed may not: they can expand without limit")
     try:
         # A stream, because feedparser takes bytes for the name of a file to open.
-        feed = feedparser.parse(
-            io.BytesIO(_CHARACTER_REFERENCE.sub(_valid_reference, content)),
+        parsed = feedparser.parse(
+            io.BytesIO(_CHARACTER_REFERENCE.sub(_valid_reference, _captions_renamed(markup))),
             sanitize_html=False,
             resolve_relative_uris=False,
         )
     except Exception as error:  # its parser for broken XML lets errors of any type through
         raise InputError(f"{url} is not a readable RSS or Atom feed: {error}") from error
-    if not feed.get("version"):
+    if not parsed.get("version"):
         raise InputError(f"{url} is not an RSS or Atom feed: it has no rss, feed or RDF channel element")
-    return [_record(entry, url, position, outlet) for position, entry in enumerate(feed.entries, 1)]
+    home = _href(parsed.feed, "alternate")
+    base = url if url.startswith(("http://", "https://")) else home
+    records = [_record(entry, url, position, base, outlet) for position, entry in enumerate(parsed.entries, 1)]
+    if not outlet:
+        _name_outlets(records, _text(parsed.feed.get("title_detail")), home)
+    return Feed(records, _absolute(_href(parsed.feed, "next"), base))
+
+
+def _captions_renamed(markup: bytes) -> bytes:
+    """feedparser would take a photo's media:description and media:title for the entry's text and headline."""
+    prefixes = {b"media", *_MEDIA_PREFIX.findall(markup)}
+    return _CAPTION_TAG.sub(lambda tag: tag[1] + b"caption" if tag[2] in prefixes else tag[0], markup)
 
 
 def _valid_reference(match: re.Match[bytes]) -> bytes:
@@ -47,11 +77,14 @@ def _valid_reference(match: re.Match[bytes]) -> bytes:
     return b"" if 0xD800 <= code <= 0xDFFF or code > sys.maxunicode else match[0]
 
 
-def _record(entry: Any, url: str, position: int, outlet: str | None) -> Article | Reject:
-    if not (link := _link(entry, url)):
+def _record(entry: Any, url: str, position: int, base: str, outlet: str | None) -> Article | Reject:
+    if not (link := _absolute(_link(entry), base)):
         return Reject(url, position, "the entry has no http(s) link")
     headline = " ".join(_text(entry.get("title_detail")).split())
     text = max(map(_text, (entry.get("summary_detail"), *entry.get("content", ()))), key=len)
+    if is_google_news(link):  # its description only repeats the headline, and lists other outlets' headlines
+        outlet = entry.get("source", {}).get("title") or outlet
+        headline, text = headline.removesuffix(f" - {outlet}"), ""
     if not headline and not text:
         return Reject(url, position, "the entry has neither title nor text")
     names = (" ".join(author.get("name", "").split()) for author in entry.get("authors", ()))
@@ -62,18 +95,37 @@ def _record(entry: Any, url: str, position: int, outlet: str | None) -> Article 
         text=text or None,
         is_excerpt=True,
         outlet=outlet,
-        url=link,
+        url=publisher_url(link),
         date=parse_date(entry.get("published")) or parse_date(dict.get(entry, "updated")),
         authors=", ".join(dict.fromkeys(filter(None, names))) or None,
     )
 
 
-def _link(entry: Any, feed_url: str) -> str | None:
-    link = (entry.get("feedburner_origlink") or entry.get("link") or "").strip()
-    if link == entry.get("id") and not link.startswith(("http://", "https://", "/")):
-        return None  # an id such as "4711", which feedparser offers where there is no link
+def _name_outlets(records: list[Article | Reject], title: str, home: str) -> None:
+    articles = [record for record in records if isinstance(record, Article) and not record.outlet]
+    domains = {domain_of(home)} if home else {domain_of(article.url) for article in articles}
+    if len(domains) == 1:
+        name = outlet_name([title], *domains, must_match=True)
+        for article in articles:
+            article.outlet = name if domain_of(article.url) in domains else None
+
+
+def _link(entry: Any) -> str:
+    """Not feedparser's own `link`, which any later link element overwrites, an enclosure's included."""
+    own_id = entry.get("id", "") if entry.get("link") else ""
+    is_address = own_id.startswith(("http://", "https://", "/"))  # and not an id such as "4711"
+    return entry.get("feedburner_origlink") or _href(entry, "alternate") or (own_id if is_address else "")
+
+
+def _href(part: Any, relation: str) -> str:
+    links = [link for link in part.get("links", ()) if link.get("rel") == relation and link.get("href")]
+    links.sort(key=lambda link: "html" not in link.get("type", ""))
+    return links[0]["href"] if links else ""
+
+
+def _absolute(link: str, base: str) -> str | None:
     try:
-        link = urljoin(feed_url, link) if link else ""
+        link = urljoin(base, link.strip()) if link else ""
     except ValueError:
         return None
     return link if canonical_url(link) else None
@@ -85,6 +137,9 @@ def _text(detail: Any) -> str:
     if text and "html" in detail["type"]:
         root = etree.HTML(f"<body>{' '.join(text.split())}".encode(), etree.HTMLParser(encoding="utf-8"))
         etree.strip_elements(root, "script", "style", "figure", etree.Comment, with_tail=False)
+        for link in list(root.iter("a")):
+            if _READ_ON.fullmatch("".join(link.itertext())[:80]) and not (link.tail or "").strip(" .»→"):
+                link.clear()
         pieces = []
         for event, element in etree.iterwalk(root, ("start", "end")):
             pieces += [

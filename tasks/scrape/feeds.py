@@ -3,7 +3,7 @@
 from p3core.corpus.outlets import Outlets
 from p3core.errors import InputError
 from p3core.records import Article, Reject
-from p3core.scrape.feeds import parse_feed
+from p3core.scrape.feeds import read_feed
 from p3core.scrape.portal import Fault
 from tasks.scrape.collector import Collector
 from tasks.scrape.portals import collect_portals
@@ -24,7 +24,7 @@ def collect_feeds(collector: Collector, feeds: dict[str, str]) -> None:
         outlet, entries, fault = feeds[response.url], [], None
         if response.ok:
             try:
-                entries = parse_feed(response.content, response.final_url, outlet)
+                entries = read_feed(response.content, response.final_url, outlet, response.content_type).records
                 if not any(isinstance(entry, Article) for entry in entries):
                     fault = Fault("empty", "the feed has no usable entry")
             except InputError as error:

@@ -1,10 +1,11 @@
+import base64
 import datetime as dt
 
 import pytest
 
+from p3core import Article, Reject
 from p3core.errors import InputError
-from p3core.records import Article, Reject
-from p3core.scrape.feeds import parse_feed
+from p3core.scrape.feeds import parse_feed, read_feed
 
 URL = "https://ledger.example/feeds/all.xml"
 
@@ -61,11 +62,11 @@ def test_a_bad_entry_is_rejected_and_the_others_are_kept():
         "<link>/empty</link><description><![CDATA[<img src='a.png'>]]></description>",
         "<title>Salt & half an emoji &#55357;</title><guid>https://ledger.example/salt</guid><pubDate>soon</pubDate>",
     )
-    assert parse_feed(feed.encode(), URL, None) == [
+    assert parse_feed(feed.encode(), URL, "Ledger") == [
         Reject(URL, 1, "the entry has no http(s) link"),
         Reject(URL, 2, "the entry has no http(s) link"),
         Reject(URL, 3, "the entry has neither title nor text"),
-        Article(URL, 4, "Salt & half an emoji", is_excerpt=True, url="https://ledger.example/salt"),
+        Article(URL, 4, "Salt & half an emoji", is_excerpt=True, outlet="Ledger", url="https://ledger.example/salt"),
     ]
 
 
@@ -93,3 +94,48 @@ def test_entity_declarations_are_refused():
     feed = '<!DOCTYPE rss [\n<!ENTITY a "text">\n]>' + rss("<title>&a;</title><link>/a</link>")
     with pytest.raises(InputError, match="declares XML entities"):
         parse_feed(feed.encode(), URL, None)
+
+
+@pytest.mark.parametrize("prefix", ["media", "m"])
+@pytest.mark.parametrize("own", ["", "<description>Fares rose.</description>"])
+def test_a_photos_caption_is_neither_text_nor_headline(prefix, own):
+    photo = f"""<{prefix}:content url="a.jpg" xmlns:{prefix}="http://search.yahoo.com/mrss/">
+        <{prefix}:title>Pier</{prefix}:title>
+        <{prefix}:description>A ferry lies at the eastern pier on Tuesday.</{prefix}:description></{prefix}:content>"""
+    rest = f"<title>Ferry</title><link>/a</link>{own}"
+    for article in parse_feed(rss(photo + rest, rest + photo).encode(), URL):
+        assert (article.headline, article.text) == ("Ferry", "Fares rose." if own else None)
+
+
+def test_the_charset_of_the_http_header_is_used():
+    feed = rss("<title>Паром вернулся</title><link>/a</link>").encode("koi8-r")
+    assert read_feed(feed, URL, content_type="text/xml; charset=KOI8-R").records[0].headline == "Паром вернулся"
+
+
+def test_an_enclosure_is_not_the_entrys_link_and_the_next_page_is_named():
+    feed = read_feed(
+        b"""<feed xmlns="http://www.w3.org/2005/Atom"><link rel="next" href="?page=2"/><entry><title>Ferry</title>
+        <link href="/ferry"/><link rel="enclosure">https://img.ledger.example/a.jpg</link></entry></feed>""",
+        URL,
+    )
+    assert (feed.records[0].url, feed.next_url) == ("https://ledger.example/ferry", f"{URL}?page=2")
+
+
+def test_a_google_news_entry_is_its_publishers():
+    ids = (b'\x08\x13"\x1ahttps://post.example/ferry\xd2\x01\x00', b'\x08\x13"\x0cAU_yqLabcdef')
+    links = [f"https://news.google.com/rss/articles/{base64.urlsafe_b64encode(i).decode().strip('=')}" for i in ids]
+    rest = """<title>Ferry is back - Tarn Post</title><source url="https://post.example">Tarn Post</source>
+        <description>&lt;a&gt;Ferry is back&lt;/a&gt; Tarn Post</description>"""
+    records = parse_feed(rss(*(f"<link>{link}</link>{rest}" for link in links)).encode(), URL, "Google")
+    assert [article.url for article in records] == ["https://post.example/ferry", links[1]]
+    assert {(a.headline, a.outlet, a.text) for a in records} == {("Ferry is back", "Tarn Post", None)}
+
+
+def test_a_saved_feed_takes_its_site_and_outlet_from_its_channel():
+    items = (
+        "<link>/a</link><description>Fares rose.&lt;a href='/a'&gt;Full story&lt;/a&gt;</description>",
+        "<link>https://post.example/b</link><title>Elsewhere</title>",
+    )
+    feed = rss(*items).replace("Ledger</title>", "Politics | Ledger</title><link>https://ledger.example/</link>")
+    own, other = parse_feed(feed.encode(), "saved.rss")
+    assert (own.url, own.outlet, own.text, other.outlet) == ("https://ledger.example/a", "Ledger", "Fares rose.", None)
