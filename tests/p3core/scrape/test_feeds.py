@@ -3,8 +3,8 @@ import datetime as dt
 
 import pytest
 
-from p3core import Article, Reject
 from p3core.errors import InputError
+from p3core.records import Article, Reject
 from p3core.scrape.feeds import parse_feed, read_feed
 
 URL = "https://ledger.example/feeds/all.xml"
