@@ -1,13 +1,14 @@
 """An outlet's own page: its article, or the reason why it holds none."""
 
-from email.message import Message
-
-from bs4.dammit import EncodingDetector, UnicodeDammit
+from ftfy import fix_encoding
+from lxml.html import HtmlElement
 from trafilatura import load_html
+from w3lib.encoding import html_to_unicode
 
 from p3core.records import Article
-from p3core.scrape.portal_body import drop_other_articles, read_body
+from p3core.scrape.portal_body import read_body
 from p3core.scrape.portal_faults import Fault, Page, find_fault
+from p3core.scrape.portal_layout import card_lines, drop_hidden, drop_other_articles, join_posts
 from p3core.scrape.portal_metadata import read_metadata
 
 __all__ = ["Fault", "extract_article"]
@@ -32,13 +33,16 @@ def extract_article(
     """
     if len(content) > MAX_BYTES or content.count(b"<") > MAX_TAGS:
         return Fault("too_large", f"the page has more than {MAX_BYTES:,} bytes or {MAX_TAGS:,} tags")
-    tree = load_html(_decode(content, content_type)) if content.strip() else None
+    tree = load_html(html_to_unicode(content_type, content)[1]) if content.strip() else None
     if tree is None:
         return Fault("not_html", "the answer is empty or is not an HTML page")
-    metadata = read_metadata(tree, url)
+    _mend_mojibake(tree)
+    metadata, cards = read_metadata(tree, url), card_lines(tree)
+    drop_hidden(tree)
+    join_posts(tree, "live" in metadata.kinds)
     headline = drop_other_articles(tree, expected_headline or metadata.headline, excerpt) or metadata.headline
     text = read_body(tree, headline)
-    page = Page(tree, metadata, text, url, requested_url, expected_headline, excerpt)
+    page = Page(tree, metadata, text, cards, url, requested_url, expected_headline, excerpt)
     return find_fault(page) or Article(
         origin=url or metadata.url or "",
         position=1,
@@ -51,10 +55,13 @@ def extract_article(
     )
 
 
-def _decode(content: bytes, content_type: str | None) -> str:
-    """UTF-8 is tried before any label, as labels are often wrong and other text is hardly ever valid UTF-8."""
-    header = Message()
-    header["Content-Type"] = content_type or ""
-    labels = (header.get_content_charset(), EncodingDetector.find_declared_encoding(content, True), "windows-1252")
-    decoded = UnicodeDammit(content, ["utf-8"], smart_quotes_to="xml", user_encodings=list(filter(None, labels)))
-    return decoded.unicode_markup or ""
+def _mend_mojibake(tree: HtmlElement) -> None:
+    """Text such as "cafÃ©", which publishers' systems leave where they encode twice."""
+    for element in tree.iter():
+        is_code = element.tag in ("script", "style") and "ld+json" not in element.get("type", "")
+        if element.text and not element.text.isascii() and not is_code:
+            element.text = fix_encoding(element.text)
+        if element.tail and not element.tail.isascii():
+            element.tail = fix_encoding(element.tail)
+        if element.tag == "meta" and not element.get("content", "").isascii():
+            element.set("content", fix_encoding(element.get("content")))

@@ -7,48 +7,15 @@ from lxml.html import HtmlElement
 from trafilatura import bare_extraction
 from trafilatura.settings import Extractor
 
-PROSE_CHARS = 80  # a shorter paragraph may be a caption, a credit or a button
+from p3core.scrape.portal_layout import join_sections
+from p3core.scrape.portal_text import ends_a_sentence, prose_length, text_of
+
 ENOUGH_PROSE = 600  # with fewer characters from the quick extractor, trafilatura's slower ones get a turn
+_LEAST_FOR_TRAFILATURA = 400  # characters: its own least of 250, and room for what it then adds
 
 _QUICK, _THOROUGH = (Extractor(output_format="python", fast=fast, comments=False) for fast in (True, False))
 _POINTER = re.compile(r"\W{0,3}(?:related|(?:read|see) (?:more|also|next)|also read|more|watch)\b[\w ]{0,12}:", re.I)
 _INVITATION = re.compile(r"(?:you (?:may|might) also|more (?:from|on|stories)|related|recommended)\b.{0,30}", re.I)
-
-
-def stems(text: str | None) -> set[str]:
-    """The first letters of the longer words, which is enough to tell whether two texts share a subject."""
-    return {word[:5] for word in re.findall(r"\w{4,}", (text or "").casefold())}
-
-
-def share_found(expected: str | None, text: str) -> float:
-    """How much of `expected`'s wording `text` has, from 0 to 1."""
-    wanted = stems(expected)
-    return len(wanted & stems(text)) / len(wanted) if wanted else 0.0
-
-
-def prose_length(text: str) -> int:
-    """The characters in full paragraphs, of which a menu has none however long it is."""
-    return sum(size for size in map(len, text.splitlines()) if size >= PROSE_CHARS)
-
-
-def drop_other_articles(tree: HtmlElement, headline: str | None, excerpt: str | None) -> str | None:
-    """On a page of several articles, keeps the one that fits the headline and excerpt, and returns its heading."""
-    headings = {}
-    for article in tree.iter("article"):
-        heading = next(article.iter("h1", "h2"), None)
-        if heading is not None and next(heading.iterancestors("article")) is article and _prose(article):
-            headings[article] = _text(heading)
-    if len(headings) < 2:
-        return None
-    excerpt = excerpt and excerpt[:1000]
-    fit = {a: share_found(headline, headings[a]) + share_found(excerpt, a.text_content()) for a in headings}
-    best = max(fit, key=fit.__getitem__)
-    if fit[best] < 0.6:
-        return None
-    family = {best, *best.iterancestors("article"), *best.iter("article")}
-    for article in headings.keys() - family:
-        article.drop_tree()
-    return headings[best] if best.find(".//h1") is not None else None
 
 
 def read_body(tree: HtmlElement, headline: str | None) -> str:
@@ -58,16 +25,34 @@ def read_body(tree: HtmlElement, headline: str | None) -> str:
         if _is_pointer(paragraph):
             paragraph.drop_tree()
     text = _extract(tree, _QUICK)
-    if _join_sections(tree, text):
+    if join_sections(tree, text):
         text = max(text, _extract(tree, _QUICK), key=prose_length)
-    if prose_length(text) < ENOUGH_PROSE:
-        text = max(text, _extract(tree, _THOROUGH), key=prose_length)
-    titles = {headline, *map(_text, tree.iter("h1"))}
+    if prose_length(text) < max(ENOUGH_PROSE, len(text) / 2):
+        text = max(text, _extract(tree, _THOROUGH), key=_worth)
+    titles = {headline, *map(text_of, tree.iter("h1"))}
     lines = [line.strip() for line in text.splitlines()]
     lines = [line for number, line in enumerate(lines) if line and not (number < 3 and line in titles)]
+    if len(text) < _LEAST_FOR_TRAFILATURA:
+        lines = _own_paragraphs(tree, text, titles) or lines
     if lines and _INVITATION.fullmatch(lines[-1]):  # the heading of a list of links that was left out
         lines.pop()
     return "\n".join(lines)
+
+
+def _own_paragraphs(tree: HtmlElement, text: str, titles: set[str | None]) -> list[str]:
+    """Of a very short page trafilatura gives all the text, with menus and footers, and may run it into one line."""
+    found = map(text_of, tree.xpath("//p[not(ancestor::footer | ancestor::nav | ancestor::aside | ancestor::figure)]"))
+    flat = " ".join(text.split())
+    paragraphs = [paragraph for paragraph in found if paragraph and paragraph in flat]
+    for known in filter(None, (*paragraphs, *titles)):
+        flat = flat.replace(known, "", 1)
+    is_all = len(flat.strip()) < sum(map(len, paragraphs)) and not any(map(ends_a_sentence, flat.split()))
+    return paragraphs if is_all else []
+
+
+def _worth(text: str) -> float:
+    """Its prose, less a little for the rest, so that a paragraph more does not pay for a whole menu."""
+    return prose_length(text) - (len(text) - prose_length(text)) / 10
 
 
 def _extract(tree: HtmlElement, options: Extractor) -> str:
@@ -78,41 +63,6 @@ def _is_pointer(paragraph: HtmlElement) -> bool:
     """A paragraph that only sends the reader elsewhere: "Related: ...", or a link in capitals."""
     if paragraph.find(".//a") is None:
         return False
-    text = _text(paragraph)
-    linked = sum(len(_text(link)) for link in paragraph.iter("a"))
+    text = text_of(paragraph)
+    linked = sum(len(text_of(link)) for link in paragraph.iter("a"))
     return linked > len(text) / 2 and bool(text.isupper() or _POINTER.match(text))
-
-
-def _join_sections(tree: HtmlElement, text: str) -> bool:
-    """Moves a body's sections into the one that `text` came from. Sections are containers of one tag and class."""
-    openings = {line[:PROSE_CHARS] for line in map(" ".join, map(str.split, text.splitlines()))}
-    taken: dict[HtmlElement, int] = {}
-    for paragraph in _prose(tree):
-        parent = paragraph.getparent()
-        taken[parent] = taken.get(parent, 0) + (_text(paragraph)[:PROSE_CHARS] in openings)
-    if not any(taken.values()):
-        return False
-    main = max(taken, key=taken.__getitem__)
-    kind = _kind(main)
-    sections = [section for section in taken if kind and _kind(section) == kind]
-    if all(taken[section] for section in sections):
-        return False
-    children = [child for section in sections for child in section]
-    main.extend(children)
-    return True
-
-
-def _kind(container: HtmlElement) -> tuple[object, ...] | None:
-    """What the sections of one body share: tag, first class, depth and article."""
-    name = (container.get("itemprop") or container.get("class") or "").split()[:1]
-    ancestors = list(container.iterancestors())
-    article = next((ancestor for ancestor in ancestors if ancestor.tag == "article"), None)
-    return (container.tag, name, len(ancestors), article) if name else None
-
-
-def _prose(element: HtmlElement) -> list[HtmlElement]:
-    return [paragraph for paragraph in element.iter("p") if len(_text(paragraph)) >= PROSE_CHARS]
-
-
-def _text(element: HtmlElement) -> str:
-    return " ".join(element.text_content().split())

@@ -5,19 +5,21 @@ from dataclasses import dataclass
 
 from lxml.html import HtmlElement
 
-from p3core.scrape.portal_body import PROSE_CHARS, prose_length, share_found, stems
 from p3core.scrape.portal_metadata import Metadata, is_home
+from p3core.scrape.portal_text import PROSE_CHARS, ends_a_sentence, prose_length, share_found, stems
 from p3core.scrape.portal_walls import PAYWALL, find_wall
 
 # Lengths in characters
-MIN_BODY = 200  # less is a caption
-BLURB = 600  # less is a blurb, on a page that says it is a video, a live blog or paywalled
+MIN_BODY = 200  # less is a caption, unless it is a sentence on a page that says it is an article
+MIN_SENTENCE = 40
+BLURB = 600  # less is a blurb, on a page that says it is a video or a live blog
 TEASER = 1500  # more is an article, however it ends
-MENU_LINE = 25  # the mean line of a menu is shorter
 WALL = 4000  # more is not searched for a wall's wording
 
 _CUT_SHORT = re.compile(r"(?:\.\.\.|…|\. \. \.)[\])]?\s?(?:(?:read|continue) (?:more|on|reading)\W{0,3})?$", re.I)
-_MOJIBAKE = re.compile("\ufffd|â€|Ã[\xa0-\xbf]")
+_SIGN_OFF = re.compile(r"\(?(?:reporting|editing) by|all rights reserved|contributed to this report", re.I)
+_SHOWN_TEXT = "//body//text()[not(ancestor::footer | ancestor::nav | ancestor::aside | ancestor::dialog)]"
+_MIN_CARDS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +40,7 @@ class Page:
     tree: HtmlElement
     metadata: Metadata
     text: str
+    cards: list[set[str]]  # the lines of each box that leads to another page
     url: str | None
     requested_url: str | None
     expected_headline: str | None
@@ -46,7 +49,7 @@ class Page:
 
 def find_fault(page: Page) -> Fault | None:
     """The first fault that the page has. The more telling ones come first: a wall has no body either."""
-    checks = (_wall, _home_page, _teaser, _no_body, _garbled, _wrong_article)
+    checks = (_wall, _home_page, _section_front, _teaser, _no_body, _garbled, _wrong_article)
     return next(filter(None, (check(page) for check in checks)), None)
 
 
@@ -58,8 +61,11 @@ def _wall(page: Page) -> Fault | None:
         text = "\n".join(filter(None, map(str.strip, page.tree.xpath("//body//text()"))))[:WALL]
     if wall := find_wall(page.tree.findtext(".//title") or "", text):
         return Fault(wall.outcome, wall.detail)
-    refreshes = page.tree.xpath('//meta[translate(@http-equiv, "REFSH", "refsh")="refresh"]/@content')
-    if len(page.text) < BLURB and any(re.match(r"\s*\d\d?\s*[;,]\s*\S", refresh) for refresh in refreshes):
+    refreshes = page.tree.xpath(
+        '//meta[translate(@http-equiv, "REFSH", "refsh")="refresh"][not(parent::noscript)]/@content'
+    )
+    is_blurb = len(page.text) < (MIN_BODY if page.metadata.is_story else BLURB)
+    if is_blurb and any(re.match(r"\s*\d\d?\s*[;,]\s*\S", refresh) for refresh in refreshes):
         return Fault("interstitial", "the page only forwards the browser to another")
     return None
 
@@ -71,41 +77,68 @@ def _home_page(page: Page) -> Fault | None:
         is_section = served and asked.startswith(served + "/") and not is_article and not re.search(r"\d|-.*-", served)
         if is_home(page.url) or is_section:
             return Fault("home_page", f"the article's address leads to the front page {page.url}")
-    if not is_article and is_home(page.metadata.declared_url or page.url or "-"):
-        headlines = page.tree.xpath("//h2[.//a or parent::a] | //h3[.//a or parent::a]")
-        if (page.url and is_home(page.url)) or (len(headlines) >= 5 and not (_fit(page) or 0) > 0.7):
-            return Fault("home_page", "the page is the site's front page")
+    if not is_article and page.url and is_home(page.url):
+        return Fault("home_page", "the page is the site's front page")
+    return None
+
+
+def _section_front(page: Page) -> Fault | None:
+    """Most of its text is the blurbs of cards. Many sites call every page an article in Open Graph, so that is moot."""
+    if page.metadata.is_story or len(page.cards) < _MIN_CARDS:
+        return None
+    of_cards = set().union(*page.cards)
+    own = prose_length("\n".join(line for line in page.text.splitlines() if line not in of_cards))
+    is_list = own < min(BLURB, prose_length(page.text) / 4) or (not own and len(page.cards) >= 2 * _MIN_CARDS)
+    if is_list and len(page.text) >= MIN_BODY:
+        return Fault("home_page", "the page is a front or section page, which lists articles and holds none")
     return None
 
 
 def _teaser(page: Page) -> Fault | None:
+    """Sites put their paywall's markup on every page, so a teaser is told by signs that this text is incomplete."""
     size = len(page.text)
     if size > TEASER:
         return None
-    prose = [line for line in page.text.splitlines() if len(line) >= PROSE_CHARS]
+    lines = page.text.splitlines()
+    prose = [line for line in lines if len(line) >= PROSE_CHARS and not PAYWALL.search(line)]
     if any(_CUT_SHORT.search(ending[-40:]) for ending in (page.text, *prose[-1:])):
         return Fault("teaser", f"the text breaks off with an ellipsis within {size} characters")
-    is_blurb = size < BLURB and (page.metadata.is_paywalled or PAYWALL.search("\n".join(page.tree.itertext())))
-    if is_blurb or PAYWALL.search(page.text):
+    if prose and _SIGN_OFF.search("\n".join(lines[-3:])) and not PAYWALL.search(page.text):
+        return None
+    after_the_opening = page.text[page.text.index(prose[0]) :] if prose else page.text
+    is_prompted = PAYWALL.search(after_the_opening) or (size < BLURB and PAYWALL.search(_what_follows(page)))
+    is_partial = (page.metadata.n_words or 0) > 2 * len(page.text.split()) + 50
+    is_unfinished = size < BLURB and prose and not any(map(ends_a_sentence, (prose[-1], lines[-1])))
+    if is_prompted or (page.metadata.is_paywalled and (is_partial or is_unfinished)):
         return Fault("teaser", f"a paywall shows only {size} characters")
     return None
 
 
+def _what_follows(page: Page) -> str:
+    """What a reader sees straight after the text. Where there is no text, all that the page shows."""
+    shown = " ".join(" ".join(page.tree.xpath(_SHOWN_TEXT)).split())
+    ending = " ".join(page.text.split()[-3:])
+    return shown.rpartition(ending)[2][:150] if ending and ending in shown else "" if page.text else shown
+
+
 def _no_body(page: Page) -> Fault | None:
-    size, kinds = len(page.text), page.metadata.kinds
+    size, kinds, prose = len(page.text), page.metadata.kinds, prose_length(page.text)
     is_video = ("video" in kinds and "article" not in kinds) or re.search("/videos?/", page.url or "")
     what = "live blog" if "live" in kinds else "video page" if is_video else "page"
-    if size < (MIN_BODY if what == "page" else BLURB):
+    is_article = "article" in kinds or page.metadata.is_story or page.tree.find(".//article//h1") is not None
+    is_flash = is_article and prose >= MIN_SENTENCE and any(map(ends_a_sentence, page.text.splitlines()))
+    if size < (BLURB if what != "page" else MIN_SENTENCE if is_flash else MIN_BODY):
         return Fault("no_body", f"the {what} has only {size} characters of text")
-    is_menu = size / (page.text.count("\n") + 1) < MENU_LINE or (size < TEASER and "article" not in kinds)
-    if is_menu and prose_length(page.text) < MIN_BODY / 2:
+    words_a_line = len(page.text.split()) / (page.text.count("\n") + 1)
+    is_menu = words_a_line < 4 or (size < TEASER and not is_article)
+    if is_menu and prose < min(MIN_BODY, size) / 2:
         return Fault("no_body", f"the {what} has only short lines, such as links and captions")
     return None
 
 
 def _garbled(page: Page) -> Fault | None:
-    if len(_MOJIBAKE.findall(page.text)) > max(2, len(page.text) / 1000):
-        return Fault("garbled", "the page mixes character encodings, which leaves its text garbled")
+    if page.text.count("\ufffd") > max(2, len(page.text) / 1000):
+        return Fault("garbled", "the text is garbled, because it is not in the character encoding that the page names")
     return None
 
 

@@ -74,9 +74,10 @@ def test_the_function_and_its_results_cross_processes():
         page(story([*FERRY[:2], FERRY[2][:-9] + " [...]", "Support local news today."])),
         page(story([*FERRY[:7], "Subscribe now to continue reading."])),
         page(story(FERRY[:3]) + '<div class="paywall">Already a subscriber? Sign in</div>'),
-        page(story(FERRY[:3]), json_ld(isAccessibleForFree=False)),
+        page(story(FERRY[:3]), json_ld(isAccessibleForFree=False, wordCount=900)),
+        page(story([*FERRY[:2], FERRY[2][:-9]]), json_ld(isAccessibleForFree=False)),
     ],
-    ids=["ellipsis", "dots", "ellipsis then plea", "prompt", "prompt outside", "declared"],
+    ids=["ellipsis", "dots", "ellipsis then plea", "prompt", "prompt outside", "declared longer", "unfinished"],
 )
 def test_a_teaser_is_refused(content):
     assert outcome(content) == "teaser"
@@ -179,21 +180,25 @@ def test_a_list_of_clips_is_no_body():
         ("cp1252", "", "text/html; charset=ISO-8859-1"),
         ("cp1252", '<meta charset="iso-8859-1">', None),
         ("cp1252", "", None),
-        ("cp1252", '<meta charset="utf-8">', "text/html; charset=utf-8"),
         ("cp1252", "", "text/html; charset=nonsense"),
         ("utf-8", '<meta charset="iso-8859-1">', "text/html; charset=ISO-8859-1"),
         ("utf-16", "", None),
     ],
 )
-def test_accents_survive_whatever_the_label(encoding, head, content_type):
+def test_accents_survive(encoding, head, content_type):
     line = "Señora Muñoz, who runs the café on the pier, called it “a crème de la crème deal” at £4 a crossing."
     content = page(story([*FERRY, line]), head, encoding=encoding)
     assert extract_article(content, URL, content_type=content_type).text.splitlines()[-1] == line
 
 
-def test_text_that_was_garbled_before_it_was_served_is_refused():
-    garbled = "The café’s owner didn’t say".encode().decode("cp1252")
-    assert outcome(page(story([*FERRY, garbled]))) == "garbled"
+def test_text_that_was_encoded_twice_is_mended():
+    line = "The café’s owner didn’t say why."
+    assert extract_article(page(story([*FERRY, line.encode().decode("cp1252")])), URL).text.endswith(line)
+
+
+def test_text_that_is_not_in_the_encoding_that_the_page_names_is_refused():
+    content = page(story([*FERRY, "Señora Muñoz runs the café."]), '<meta charset="utf-8">', encoding="cp1252")
+    assert "character encoding" in extract_article(content, URL).detail
 
 
 @pytest.mark.parametrize(
@@ -254,6 +259,89 @@ def test_every_section_of_a_body_is_taken(wrapper, section):
 )
 def test_odd_input_gets_an_answer(content, expected):
     assert outcome(content) == expected
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        FERRY[:4],
+        FERRY[:1],
+        [f"Ferry {n} sails." for n in range(30)],
+        [f"the ferry waits at pier {n}" for n in range(12)],
+    ],
+    ids=["brief", "flash", "short sentences", "verse"],
+)
+def test_a_whole_article_is_kept_however_short_and_whatever_its_sites_markup(lines):
+    head = json_ld(isAccessibleForFree=False) + '<noscript><meta http-equiv="refresh" content="0;/a"></noscript>'
+    prompt = "Already a subscriber? Sign in to continue reading."
+    body = f'<header>{prompt}</header>{story(lines)}<div style="display:none">{prompt}</div><footer>{prompt}</footer>'
+    assert extract_article(page(body, head), URL).text.splitlines() == lines
+
+
+def test_hidden_text_is_left_out_unless_it_is_all_there_is():
+    hidden = f'<div style="display:none"><div class="entry-content">{prose(ORCHARD)}</div></div>'
+    shown = f"<div><h1>{HEADLINE}</h1>{prose(FERRY[:4])}</div>"
+    assert extract_article(page(hidden + shown), URL).text.splitlines() == FERRY[:4]
+    assert extract_article(page(f"<div hidden>{story()}</div>"), URL).text.splitlines() == FERRY
+    to_reveal = f"<div><h1>{HEADLINE}</h1>{hidden}</div><div>{prose(FERRY[:2])}</div>"
+    assert ORCHARD[-1] in extract_article(page(to_reveal), URL).text
+
+
+def test_blocks_side_by_side_are_one_body_but_a_box_about_the_author_is_not():
+    parts = {"entry-content": FERRY[:6], "more": FERRY[6:], "author-bio": ORCHARD[:2]}
+    blocks = "".join(f'<div><div class="{name}">{prose(part)}</div></div>' for name, part in parts.items())
+    assert extract_article(page(f"<article><h1>{HEADLINE}</h1>{blocks}</article>"), URL).text.splitlines() == FERRY
+
+
+@pytest.mark.parametrize("head", ["", json_ld("LiveBlogPosting")])
+def test_every_post_of_a_live_blog_is_taken(head):
+    posts = {"Fares": FERRY[4:], HEADLINE.upper(): FERRY[:4]}
+    body = "".join(f"<article><h2>{title}</h2>{prose(part)}</article>" for title, part in posts.items())
+    text = extract_article(page(f"<main><h1>{HEADLINE}</h1>{body}</main>", head), URL).text
+    assert text.splitlines() == ["Fares", *FERRY[4:], HEADLINE.upper(), *FERRY[:4]]
+
+
+@pytest.mark.parametrize("box", ["div", "article", "li"])
+def test_a_section_front_is_refused_but_an_article_above_its_cards_is_not(box):
+    cards = "".join(f'<{box}><h3><a href="/{n}">Frost {n}</a></h3><p>{t}</p></{box}>' for n, t in enumerate(ORCHARD))
+    front = page(f"<main><h1>Farms</h1>{cards}</main>", '<meta property="og:type" content="article">', "Farms")
+    assert "section page" in extract_article(front, None).detail
+    assert FERRY[0] in extract_article(page(f"<main>{story(FERRY[:3])}{cards}</main>"), None).text
+
+
+@pytest.mark.parametrize(
+    ("site_name", "publisher", "expected"),
+    [
+        ("Where Hope Finally Made a Comeback", None, "courier.example"),
+        ("Truth Above All", "Quay Courier", "Quay Courier"),
+        ("Quay Courier", "Truth Above All", "Quay Courier"),
+        ("News you can trust | The Quay Courier", None, "The Quay Courier"),
+        ("Tarn Ledger - Local news since 1902", None, "Tarn Ledger"),
+    ],
+)
+def test_a_slogan_is_no_outlets_name(site_name, publisher, expected):
+    head = json_ld(publisher={"@type": "Organization", "name": publisher})
+    content = page(story(), head).replace(b'content="Quay Courier"', f'content="{site_name}"'.encode())
+    assert extract_article(content, URL).outlet == expected
+
+
+def test_pages_in_the_layouts_of_public_bug_reports(public_data):
+    folder = public_data.parent / "faults"
+    cases = [json.loads(line) for line in (folder / "expected.jsonl").read_text().splitlines() if '"page-' in line]
+    assert cases
+    for case in cases:
+        found, expected = extract_article((folder / case["file"]).read_bytes(), None), case["expected"]
+        if isinstance(expected, str):
+            assert "front or section page" in found.detail
+            continue
+        fields = {"headline": found.headline, "outlet": found.outlet, "date": found.date and str(found.date)}
+        assert fields | {"authors": found.authors} == {"authors": found.authors} | {
+            name: expected[name] for name in (*fields, "authors") if name in expected
+        }, case["file"]
+        assert found.text.startswith(expected["text_start"]) and expected.get("text_has", "") in found.text, case[
+            "file"
+        ]
+        assert expected.get("text_lacks", "\0") not in found.text, case["file"]
 
 
 def test_body_f1_on_public_pages(public_data):
