@@ -14,7 +14,13 @@ _NEVER_NEEDED = {"date": ""}
 
 
 def read_input(
-    location: str, columns: dict[str, str], settings: Settings, *, with_sides: bool = False, by_line: bool = False
+    location: str,
+    columns: dict[str, str],
+    encoding: str | None,
+    settings: Settings,
+    *,
+    with_sides: bool = False,
+    by_line: bool = False,
 ) -> Iterator[Article]:
     """A row that cannot be read is reported and keeps its place, as an article with no text.
 
@@ -26,7 +32,7 @@ def read_input(
     unread = _NEVER_NEEDED if with_sides else _NEVER_NEEDED | _ONLY_FOR_FLIPS
     layouts: list[object] = []
     number, is_usable = 0, False
-    for record in read_dump(location, unread | columns, plain_text=True, on_layout=layouts.append):
+    for record in read_dump(location, unread | columns, plain_text=True, encoding=encoding, on_layout=layouts.append):
         articles = []
         if isinstance(record, Reject):
             say(str(record))

@@ -26,10 +26,12 @@ def existing_warehouse(settings: "Settings", purpose: str) -> "Warehouse":
     return warehouse
 
 
-def checked_dumps(paths: list[str], column: list[str] | None, day_first: bool | None) -> "Dumps":
+def checked_dumps(
+    paths: list[str], column: list[str] | None, day_first: bool | None, encoding: str | None = None
+) -> "Dumps":
     from tasks.ingest import Dumps
 
-    dumps = Dumps(tuple(paths), options.column_mapping(column), day_first)
+    dumps = Dumps(tuple(paths), options.column_mapping(column), day_first, encoding)
     dumps.check()
     return dumps
 

@@ -14,6 +14,9 @@ Columns = Annotated[
     list[str] | None, typer.Option("--column", metavar="FIELD=NAME", help="Read a field from this column: text=body.")
 ]
 DayFirst = Annotated[bool | None, typer.Option("--day-first/--month-first", help="How to read 01/02/2024.")]
+Encoding = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The encoding of text files that are not UTF-8, such as cp1252.")
+]
 Group = Annotated[
     bool | None, typer.Option("--group/--no-group", help="Group articles that have no event into events.")
 ]

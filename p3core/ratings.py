@@ -6,11 +6,11 @@ from functools import lru_cache
 from p3core.records import RATINGS, UNRATED
 
 _SPELLINGS = {
-    "left": ("liberal", "far left"),
-    "lean left": ("leans left", "left center", "center left", "left leaning"),
-    "center": ("neutral", "centrist", "least biased"),
-    "lean right": ("leans right", "right center", "center right", "right leaning"),
-    "right": ("conservative", "far right"),
+    "left": ("liberal", "far left", "extreme left", "strong left"),
+    "lean left": ("leans left", "left center", "center left", "left leaning", "skews left"),
+    "center": ("neutral", "centrist", "least biased", "least", "middle"),
+    "lean right": ("leans right", "right center", "center right", "right leaning", "skews right"),
+    "right": ("conservative", "far right", "extreme right", "strong right"),
     UNRATED: ("mixed", "not rated", "unrated", "allsides"),
 }
 _RATING_OF = {name: rating for rating, names in _SPELLINGS.items() for name in (rating, *names)}
@@ -24,6 +24,6 @@ def parse_rating(spelling: str) -> str | None:
     if words in _BLANKS:
         return None
     try:
-        return _RATING_OF[words.removeprefix("from the ")]
+        return _RATING_OF[words.removeprefix("from the ").removesuffix(" bias")]
     except KeyError:
         raise ValueError(f"rating {spelling[:40]!r} is not {', '.join(RATINGS)} or {UNRATED}") from None

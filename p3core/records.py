@@ -49,6 +49,7 @@ class Article:
     human_stance: str | None = None  # what people made of this one article, as the source spells it. Never a rating
     may_train: bool = True  # False where the site signals ai-train=no
     may_input: bool = True  # False where the site signals ai-input=no
+    is_sentence: bool = False  # one sentence of the article at `url`, which other rows share without being its copies
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,10 +1,13 @@
 """Read dumps into the warehouse: all of them, or nothing."""
 
+import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from p3core.dumps import Detected, read_dump
+from p3core.dumps.columns import listed
 from p3core.errors import InputError
 from p3core.progress import progress
 from p3core.records import Record, Reject
@@ -12,6 +15,9 @@ from tasks.intake import Counts, Intake
 from tasks.settings import Settings
 from tasks.step import step
 from warehouse.runs import Run
+
+log = logging.getLogger(__name__)
+UNUSED_SHOWN = 200
 
 
 @dataclass(frozen=True)
@@ -21,12 +27,20 @@ class Dumps:
     locations: tuple[str, ...]
     columns: dict[str, str] = field(default_factory=dict)
     day_first: bool | None = None
+    encoding: str | None = None
 
     def read(self, on_layout: Callable[[Detected], None] | None = None) -> Iterator[Record]:
         """Every record. A dump that has only bad rows is an error: the fault is then the file's, not a row's."""
         for location in self.locations:
             first_reject, is_usable = None, False
-            for record in read_dump(location, self.columns, on_layout=on_layout, day_first=self.day_first):
+            for record in read_dump(
+                location,
+                self.columns,
+                on_layout=on_layout,
+                on_unused=partial(_report_unused, location),
+                day_first=self.day_first,
+                encoding=self.encoding,
+            ):
                 if isinstance(record, Reject):
                     first_reject = first_reject or record
                 else:
@@ -41,6 +55,12 @@ class Dumps:
             if location != "-" and not Path(location).is_fifo():  # a stream can be read only once
                 records = replace(self, locations=(location,)).read()
                 next(record for record in records if not isinstance(record, Reject))
+
+
+def _report_unused(location: str, columns: list[str]) -> None:
+    if columns:
+        names = listed(columns, UNUSED_SHOWN)
+        log.warning("%s: these columns were not used: %s. To read one, pass --column FIELD=NAME", location, names)
 
 
 @step

@@ -51,6 +51,7 @@ def evaluate(
     quick: Annotated[bool, typer.Option("--quick", help="Leave out faithfulness, fluency and timing.")] = False,
     column: options.Columns = None,
     day_first: options.DayFirst = None,
+    encoding: options.Encoding = None,
     warehouse: options.Warehouse = None,
 ) -> None:
     """Measure the models and methods, and store the figures."""
@@ -65,7 +66,9 @@ def evaluate(
     named = _methods_by_task(method or [], task)
     is_of_summaries = any((summaries, export_sample, reference, faithfulness, words, weight, steps))
     tasks = task or (
-        [Task.SUMMARIZE] if is_of_summaries else list(named) or (_tasks_for(paths, column) if paths else list(Task))
+        [Task.SUMMARIZE]
+        if is_of_summaries
+        else list(named) or (_tasks_for(paths, column, encoding) if paths else list(Task))
     )
     if paths and Task.ANALYSES in tasks:
         raise InputError("the analyses are of the warehouse, so ingest the PATH first")
@@ -75,7 +78,7 @@ def evaluate(
         raise InputError("--summaries and --export-sample go with one PATH at most")
     if not paths:
         existing_warehouse(settings, "evaluate on")
-    dumps = checked_dumps(paths, column, day_first) if paths else None
+    dumps = checked_dumps(paths, column, day_first, encoding) if paths else None
     trial = Trial(None, split, None, not quick, reference, summaries, name, tuple(weight or ()), tuple(steps or ()))
     if export_sample:
         _export_sample(settings, replace(trial, dump=dumps), export_sample)
@@ -110,7 +113,7 @@ def _methods_by_task(names: list[str], tasks: list[Task] | None) -> dict[Task, t
     return found
 
 
-def _tasks_for(paths: list[str], column: list[str] | None) -> list[Task]:
+def _tasks_for(paths: list[str], column: list[str] | None, encoding: str | None) -> list[Task]:
     """What a dump is for: summaries where it has references, flips for Chen et al.'s pairs, and else stance."""
     from p3core.dumps.formats.parallel import parallel_files
     from p3core.records import Article
@@ -119,7 +122,8 @@ def _tasks_for(paths: list[str], column: list[str] | None) -> list[Task]:
         return [Task.FLIP]
     if paths[0] == "-" or Path(paths[0]).is_fifo():
         return [Task.STANCE]
-    articles = (record for record in checked_dumps(paths[:1], column, False).read() if isinstance(record, Article))
+    dumps = checked_dumps(paths[:1], column, False, encoding)
+    articles = (record for record in dumps.read() if isinstance(record, Article))
     return [Task.SUMMARIZE if (first := next(articles, None)) and first.references else Task.STANCE]
 
 

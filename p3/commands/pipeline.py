@@ -34,6 +34,7 @@ def run(
     regenerate: Annotated[bool, typer.Option("--regenerate", help="Write again what earlier models wrote.")] = False,
     column: options.Columns = None,
     day_first: options.DayFirst = None,
+    encoding: options.Encoding = None,
     group: options.Group = None,
     warehouse: options.Warehouse = None,
 ) -> None:
@@ -53,7 +54,7 @@ def run(
     settings = load_settings(warehouse=warehouse, limit=limit, group=group)
     if not (paths or scrape or Warehouse(settings.warehouse).exists()):
         raise InputError(f"{settings.warehouse} holds no news yet: give a PATH, --scrape or --sample")
-    dumps = checked_dumps(paths, column, day_first) if paths else None
+    dumps = checked_dumps(paths, column, day_first, encoding) if paths else None
     settings = replace(settings, summary_methods=tuple(dict.fromkeys([*settings.summary_methods, *(method or ())])))
     check_methods(settings)
     scope = Scope(since) if scrape else None
@@ -66,6 +67,7 @@ def ingest(
     as_json: options.Json = False,
     column: options.Columns = None,
     day_first: options.DayFirst = None,
+    encoding: options.Encoding = None,
     group: options.Group = None,
     warehouse: options.Warehouse = None,
 ) -> None:
@@ -74,7 +76,7 @@ def ingest(
 
     if as_json and not dry_run:
         raise InputError("--json goes with --dry-run. For stored articles, use `p3 query --format jsonl`")
-    settings, dumps = load_settings(warehouse=warehouse, group=group), checked_dumps(paths, column, day_first)
+    settings, dumps = load_settings(warehouse=warehouse, group=group), checked_dumps(paths, column, day_first, encoding)
     if dry_run:
         from p3.dry_run import show_ingest
 

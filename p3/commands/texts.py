@@ -20,6 +20,7 @@ def stance(
     explain: Annotated[bool, typer.Option("--explain", help="Show the sentences and phrases that moved it.")] = False,
     as_json: options.Json = False,
     column: options.Columns = None,
+    encoding: options.Encoding = None,
     warehouse: options.Warehouse = None,
 ) -> None:
     """Read each text's stance: left, center or right."""
@@ -42,7 +43,7 @@ def stance(
         ]
         return "\n".join([shares.format(**row), *parts]) if row["stance"] else "no text"
 
-    articles = read_input(location, options.column_mapping(column), settings)
+    articles = read_input(location, options.column_mapping(column), encoding, settings)
     _answer("Reading stances", articles, 1 if explain else STANCES_AT_ONCE, read, None if as_json else describe)
 
 
@@ -55,6 +56,7 @@ def summarize(
     support: Annotated[bool, typer.Option("--support", help="Show each sentence's sources in the article.")] = False,
     as_json: options.Json = False,
     column: options.Columns = None,
+    encoding: options.Encoding = None,
     warehouse: options.Warehouse = None,
 ) -> None:
     """Summarise each text, keeping its stance."""
@@ -81,7 +83,7 @@ def summarize(
             lines += [f"       fault: {each['fault']}"] if each["fault"] else []
         return "\n".join(lines)
 
-    articles = read_input(location, options.column_mapping(column), settings)
+    articles = read_input(location, options.column_mapping(column), encoding, settings)
     _answer("Summarising", articles, summarizer.at_once, write, None if as_json else describe)
 
 
@@ -99,6 +101,7 @@ def flip(
     ] = False,
     as_json: options.Json = False,
     column: options.Columns = None,
+    encoding: options.Encoding = None,
     warehouse: options.Warehouse = None,
 ) -> None:
     """Reword each headline in the other side's framing."""
@@ -125,7 +128,9 @@ def flip(
         result = "machine-written, to the {to_side}: {flipped}" if row["flipped"] else "not flipped: {reason}"
         return f"{row['headline'] or ''}\n  {result.format(**row)}"
 
-    articles = read_input(location, options.column_mapping(column), settings, with_sides=True, by_line=not whole)
+    articles = read_input(
+        location, options.column_mapping(column), encoding, settings, with_sides=True, by_line=not whole
+    )
     shown = None if as_json else _describe_article if whole else describe
     _answer("Flipping", articles, 1 if whole else flipper.at_once, write, shown)
 

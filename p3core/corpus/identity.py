@@ -19,7 +19,7 @@ def url_alias(url: str | None) -> int | None:
 
 def article_aliases(article: Article, outlet: str | None, text: Words) -> list[int]:
     """What the article is known by, most telling first."""
-    aliases = [alias] if (alias := url_alias(article.url)) else []
+    aliases = [alias] if not article.is_sentence and (alias := url_alias(article.url)) else []
     wording = xxhash.xxh3_64_intdigest(text.tobytes()) if len(text) else (article.text, article.date)
     if len(text) >= MIN_DISTINCTIVE_WORDS and not article.is_excerpt:
         aliases.append(number("text", wording))

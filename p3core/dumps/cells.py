@@ -4,6 +4,7 @@ import re
 from typing import Any
 from urllib.parse import urlsplit
 
+from p3core.dumps.layouts import MAIN_KEYS
 from p3core.dumps.limits import MAX_FIELD_CHARS
 
 _NULLS = {"null", "nan", "none", "n/a", "#n/a", "na", "<na>", "nat", "\\n", "-"}  # how exporters write "no value"
@@ -11,6 +12,14 @@ _FLAGS = dict.fromkeys(("true", "t", "yes", "y", "1", "1.0", "x"), True) | dict.
     ("false", "f", "no", "n", "0", "0.0"), False
 )
 _HOME_PAGE = re.compile(r"/*(?:(?:news|us|en|home|index)(?:\.\w+)?/?)?")
+_WITHHELD = ("[Removed]", "ONLY AVAILABLE IN ")  # what NewsAPI and NewsData.io send in place of a value
+HYPERLINK_FORMULA = re.compile(r'=?\s*HYPERLINK\(\s*"([^"]+)"\s*[,;)]', re.IGNORECASE)
+
+
+class Link(str):
+    """The label of a spreadsheet's cell that links to `target`."""
+
+    target: str
 
 
 def as_text(value: Any, joiner: str = "\n") -> str | None:
@@ -19,9 +28,10 @@ def as_text(value: Any, joiner: str = "\n") -> str | None:
         if isinstance(value, list):
             value = joiner.join(filter(None, (as_text(part, " ") for part in value)))
         elif isinstance(value, dict):
-            if value and "name" not in value:
+            key = next((key for key in MAIN_KEYS if key in value), None)
+            if value and not key:
                 raise ValueError("is an object, not text")
-            return as_text(value.get("name"))
+            return as_text(value.get(key))
         elif isinstance(value, bytes):
             value = value.decode()
         elif (value := as_id(value)) is None:
@@ -37,7 +47,15 @@ def as_text(value: Any, joiner: str = "\n") -> str | None:
 
 
 def is_null(text: str) -> bool:
-    return len(text) <= 4 and text.lower() in _NULLS
+    return text.lower() in _NULLS if len(text) <= 4 else text.startswith(_WITHHELD) and len(text) < 60
+
+
+def as_url(value: Any) -> Any:
+    """Where a spreadsheet's hyperlink leads, and not what it shows. Any other value is returned as it is."""
+    if isinstance(value, Link):
+        return value.target
+    formula = HYPERLINK_FORMULA.match(value) if isinstance(value, str) else None
+    return formula[1] if formula else value
 
 
 def as_id(value: Any) -> str | int | None:

@@ -4,6 +4,7 @@ import logging
 import pickle
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 
 from p3core.dates import is_ambiguous, parse_date, shows_day_first
 from p3core.dumps.table import Row
@@ -26,11 +27,12 @@ def with_date_order(
     with tempfile.SpooledTemporaryFile(16_000_000) as spool:
         for row in rows:
             for value in dates_of(row):
-                if day_first is None and is_ambiguous(value):
+                is_either, is_day, order = _reading(value[:100], day_first)
+                if is_either:
                     ambiguous = ambiguous or f"row {row.position}: date {value!r}"
-                elif parse_date(value, day_first) is None:
+                elif not is_day:
                     unread, n_unread = unread or f"{value[:40]!r} in row {row.position}", n_unread + 1
-                elif day_first is None and (order := shows_day_first(value)) is not None:
+                elif order is not None:
                     shown.setdefault(order, f"{value!r} in row {row.position}")
             if ambiguous and len(shown) == 2:
                 raise InputError(
@@ -50,3 +52,10 @@ def with_date_order(
         raise InputError(f"{origin} {ambiguous} could be day/month or month/day, and no other date says which. {_FIX}")
     if unread:
         log.warning("%s: %d dates name no possible day and are left empty, such as %s", origin, n_unread, unread)
+
+
+@lru_cache(maxsize=16384)
+def _reading(value: str, day_first: bool | None) -> tuple[bool, bool, bool | None]:
+    """Whether the date could be either of two days, whether it names a day, and the order that it shows."""
+    is_day = parse_date(value, day_first) is not None
+    return (is_ambiguous(value), is_day, shows_day_first(value)) if day_first is None else (False, is_day, None)

@@ -12,8 +12,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from p3core.dumps.formats import SUFFIXES, Readable
-from p3core.dumps.formats.excel import WORKBOOK_SUFFIXES
+from p3core.dumps.formats import SUFFIXES, ZIPPED_SUFFIXES, Readable
 from p3core.dumps.formats.hugging_face import SavedDataset, is_saved_dataset
 from p3core.dumps.formats.parallel import Parallel, parallel_files
 from p3core.dumps.limits import FREE_EXPANSION_BYTES, MAX_EXPANSION, MAX_LAYERS
@@ -29,6 +28,8 @@ _COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
 }
 _COMPRESSED = re.compile(r"\.(gz|gzip|bz2|xz)$", re.IGNORECASE)
 _ARCHIVES = {".zip", ".tar", ".tgz", ".tbz2", ".txz"}
+# A document under another name, or on standard input, is known by a file in its zip archive.
+_DOCUMENTS = {"xl/workbook.xml": "workbook.xlsx", "word/document.xml": "document.docx"}
 _CLUTTER = re.compile(r"\.[^.].*|~\$.*|__MACOSX|__pycache__|_SUCCESS|_(common_)?metadata")
 _PAPERWORK = re.compile(r"(readme|licen[cs]e|copying|notice|changelog|citation)(\.\w+)?", re.IGNORECASE)
 
@@ -115,7 +116,7 @@ def _opened(file: File, allowance: _Allowance) -> Iterator[File] | None:
             return iter([File.of(file.origin, name, decompress(file.stream), allowance.spend)])
     if file.head[257:263] in (b"ustar\0", b"ustar "):
         return _tar_members(file, allowance)
-    if file.head.startswith((b"PK\3\4", b"PK\5\6")) and file.suffix not in WORKBOOK_SUFFIXES:
+    if file.head.startswith((b"PK\3\4", b"PK\5\6")) and file.suffix not in ZIPPED_SUFFIXES:
         return _zip_members(file, allowance)
     return None
 
@@ -147,10 +148,11 @@ def _tar_members(file: File, allowance: _Allowance) -> Iterator[File]:
 
 def _zip_members(file: File, allowance: _Allowance) -> Iterator[File]:
     with file.seekable() as packed, naming_damage(file.origin, NotImplementedError), zipfile.ZipFile(packed) as archive:
-        if "xl/workbook.xml" in archive.namelist():  # a workbook under another name, or on standard input
-            packed.seek(0)
-            yield File.of(file.origin, "workbook.xlsx", packed, allowance.spend)
-            return
+        for part, name in _DOCUMENTS.items():
+            if part in archive.namelist():
+                packed.seek(0)
+                yield File.of(file.origin, name, packed, allowance.spend)
+                return
         for member in sorted(archive.infolist(), key=lambda member: member.filename):
             if member.is_dir() or not _is_wanted(file.origin, member.filename):
                 continue

@@ -10,12 +10,12 @@ from p3core.records import Annotation, Article, side_of
 
 
 def read_labelled(
-    location: str, columns: Mapping[str, str] | None = None, day_first: bool | None = None
+    location: str, columns: Mapping[str, str] | None = None, day_first: bool | None = None, encoding: str | None = None
 ) -> Iterator[tuple[Article, str | None]]:
     """Each article and its side by people, or None. That is a column, or for X.json it is in X_ann.json."""
     notes: dict[str, str | None] = {}
     waiting: list[Article] = []
-    for record in read_dump(location, columns, day_first=day_first, annotations=True):
+    for record in read_dump(location, columns, day_first=day_first, encoding=encoding, annotations=True):
         if isinstance(record, Annotation):
             notes[PurePath(record.origin).stem.removesuffix("_ann")] = _side(record)
         elif isinstance(record, Article) and record.origin.endswith(".json") and not record.human_stance:

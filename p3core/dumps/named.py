@@ -37,7 +37,7 @@ def read_named(location: str, fields: Mapping[str, str], needed: Iterable[str]) 
     names = _Names(fields)
     for file in find_files(location):
         with naming_damage(file.origin):
-            for table in read_file(file, names, False):
+            for table in read_file(file, names, False, None):
                 if not isinstance(table, Table):
                     raise InputError(f"{file.origin}: is no table")
                 yield from _rows(table, names, list(needed))

@@ -5,11 +5,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from p3core.dates import parse_date
-from p3core.dumps.cells import as_domain, as_flag, as_id, as_text, is_null
+from p3core.dumps.cells import as_domain, as_flag, as_id, as_text, as_url, is_null
 from p3core.dumps.layouts import REFERENCES, Layout
 from p3core.dumps.table import Row
+from p3core.dumps.tidy import tidy_authors, tidy_headline, tidy_text
 from p3core.ratings import parse_rating
 from p3core.records import Article, Event, OutletRating, Record, Reject
+
+_ADDRESSES = {"url", "event_url", "domain"}
 
 
 def to_record(origin: str, row: Row, layout: Layout, bound: Mapping[str, str], day_first: bool | None) -> Record:
@@ -23,7 +26,10 @@ def to_record(origin: str, row: Row, layout: Layout, bound: Mapping[str, str], d
             return _outlet_rating(origin, row.position, values)
         if layout.rating_in_name and (match := re.search(layout.rating_in_name, origin)):
             values.setdefault("rating", match[1])
-        return _article(origin, row.position, row_id, values, day_first)
+        article = _article(origin, row.position, row_id, values, day_first)
+        if layout.has_sentences:
+            article.is_excerpt = article.is_sentence = True
+        return article
     except ValueError as error:
         return Reject(origin, row.position, str(error), row_id)
 
@@ -32,8 +38,9 @@ def _values(cells: Mapping[str, Any], layout: Layout, bound: Mapping[str, str]) 
     """The text of each field that is not blank."""
     values = {}
     for field, column in bound.items():
+        cell = as_url(cells[column]) if field in _ADDRESSES else cells[column]
         try:
-            text = as_text(cells[column], ", " if field in ("authors", "topic") else "\n")
+            text = as_text(cell, ", " if field in ("authors", "topic") else "\n")
         except ValueError as error:
             raise ValueError(f"column {column!r} {error}") from None
         if text and (field == "rating" or not is_null(text)):  # "none" is a rating
@@ -48,20 +55,23 @@ def _article(
     origin: str, position: int, row_id: str | int | None, values: Mapping[str, str], day_first: bool | None
 ) -> Article:
     get = values.get
-    headline, text = get("headline") or get("excerpt_headline"), get("text") or get("excerpt")
+    outlet, authors = get("outlet") or get("domain"), get("authors")
+    headline, text = get("headline") or get("excerpt_headline"), get("text") or get("excerpt") or get("abstract")
+    headline = headline and tidy_headline(headline, outlet)
+    text, is_cut = tidy_text(text) if text else (None, False)
     if not headline and not text:
         raise ValueError("has neither a headline nor a text")
     article = Article(
         origin,
         position,
-        headline=headline,
-        text=text,
-        is_excerpt=as_flag(get("is_excerpt")) or ("text" not in values and "excerpt" in values),
-        outlet=get("outlet") or get("domain"),
+        headline=headline or None,
+        text=text or None,
+        is_excerpt=as_flag(get("is_excerpt")) or is_cut or (bool(text) and "text" not in values),
+        outlet=outlet,
         rating=parse_rating(get("rating", "")),
         url=get("url"),
         date=parse_date(get("date") or get("event_date"), day_first),
-        authors=get("authors"),
+        authors=(authors and tidy_authors(authors, outlet)) or None,
         topic=get("topic"),
         id=row_id,
         human_stance=get("human_stance"),
@@ -75,9 +85,10 @@ def _article(
 
 
 def _outlet_rating(origin: str, position: int, values: Mapping[str, str]) -> OutletRating:
-    if "outlet" not in values:
+    domain = as_domain(values.get("domain"))
+    if not (outlet := values.get("outlet") or domain):
         raise ValueError("names no outlet")
     rating = parse_rating(values.get("rating", ""))
     if rating is None:
-        raise ValueError(f"gives no rating for {values['outlet'][:60]!r}")
-    return OutletRating(origin, position, values["outlet"], rating, as_domain(values.get("domain")))
+        raise ValueError(f"gives no rating for {outlet[:60]!r}")
+    return OutletRating(origin, position, outlet, rating, domain)

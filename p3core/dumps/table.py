@@ -1,6 +1,6 @@
 """What every tabular format yields, whatever its columns mean."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,3 +26,7 @@ class Row:
 class Table:
     origin: str
     rows: Iterator[Row]
+
+
+def columns_of(rows: Iterable[Row]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(column for row in rows for column in row.cells))

@@ -8,11 +8,11 @@ from urllib.parse import urljoin
 
 import feedparser
 from feedparser.encodings import convert_to_utf8
-from lxml import etree
 
 from p3core.corpus.urls import canonical_url, domain_of
 from p3core.dates import parse_date
 from p3core.errors import InputError
+from p3core.markup import paragraphs_in
 from p3core.records import Article, Reject
 from p3core.scrape.google_news import is_google_news, publisher_url
 from p3core.scrape.site_name import outlet_name
@@ -21,9 +21,7 @@ _MAX_PROLOG_BYTES = 4096  # feedparser takes quadratic time over what precedes t
 _CHARACTER_REFERENCE = re.compile(rb"&#(?:(\d{5,12})|[xX]([\da-fA-F]{4,12}));")
 _MEDIA_PREFIX = re.compile(rb"xmlns:([\w.-]{1,40}) ?= ?.https?://search\.yahoo\.com/mrss")
 _CAPTION_TAG = re.compile(rb"(</?([\w.-]{1,40}):)(?:description|title)\b")
-_BLOCKS = ("p", "div", "br", "li", "tr", "td", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6")
 _WORDPRESS_FOOTER = re.compile(r"The post .+ (?:appeared first|first appeared) on ")
-_READ_ON = re.compile(r"\W*(?:(?:read )?(?:the )?full (?:story|article)|read (?:more|on)|continue reading)\W*", re.I)
 
 
 class Feed(NamedTuple):
@@ -31,9 +29,11 @@ class Feed(NamedTuple):
     next_url: str | None  # of the page of older entries, where the feed has several (RFC 5005)
 
 
-def parse_feed(content: bytes, url: str, outlet: str | None = None) -> list[Article | Reject]:
+def parse_feed(
+    content: bytes, url: str, outlet: str | None = None, encoding: str | None = None
+) -> list[Article | Reject]:
     """The entries of a saved feed, which has no HTTP headers and no further pages."""
-    return read_feed(content, url, outlet).records
+    return read_feed(content, url, outlet, f"application/xml; charset={encoding}" if encoding else "").records
 
 
 def read_feed(content: bytes, url: str, outlet: str | None = None, content_type: str = "") -> Feed:
@@ -134,18 +134,6 @@ def _absolute(link: str, base: str) -> str | None:
 def _text(detail: Any) -> str:
     """Plain paragraphs, from one of feedparser's typed values."""
     text = detail["value"] if detail else ""
-    if text and "html" in detail["type"]:
-        root = etree.HTML(f"<body>{' '.join(text.split())}".encode(), etree.HTMLParser(encoding="utf-8"))
-        etree.strip_elements(root, "script", "style", "figure", etree.Comment, with_tail=False)
-        for link in list(root.iter("a")):
-            if _READ_ON.fullmatch("".join(link.itertext())[:80]) and not (link.tail or "").strip(" .»→"):
-                link.clear()
-        pieces = []
-        for event, element in etree.iterwalk(root, ("start", "end")):
-            pieces += [
-                "\n" if element.tag in _BLOCKS else "",
-                (element.text if event == "start" else element.tail) or "",
-            ]
-        text = "".join(pieces)
-    paragraphs = (" ".join(line.split()) for line in text.splitlines())
+    is_html = text and "html" in detail["type"]
+    paragraphs = paragraphs_in(text) if is_html else [" ".join(line.split()) for line in text.splitlines()]
     return "\n\n".join(line for line in paragraphs if line and not _WORDPRESS_FOOTER.match(line))

@@ -86,7 +86,7 @@ def evaluate_stance_on(run: Run, settings: Settings, dumps: Dumps) -> None:
     """Each dump is a data set. People's labels of single articles are the truth where it has them, else ratings."""
     in_use, side_of = _in_use(run.warehouse, settings), side_finder(run.warehouse, settings)
     for path in dumps.locations:
-        labelled = islice(read_labelled(path, dumps.columns, dumps.day_first), MAX_HELD_OUT)
+        labelled = islice(read_labelled(path, dumps.columns, dumps.day_first, dumps.encoding), MAX_HELD_OUT)
         found = [(article, label, side_of(article)) for article, label in labelled]
         is_by_people = any(label for _, label, _ in found)
         rows = [

@@ -10,8 +10,8 @@ from itertools import islice
 from p3core.dumps.columns import Matcher
 from p3core.dumps.formats.grid import Line, grid_rows, header_rank
 from p3core.dumps.limits import MAX_ROW_CHARS, MAX_TITLE_ROWS
-from p3core.dumps.streams import Text
 from p3core.dumps.table import Table
+from p3core.dumps.text import Text
 from p3core.errors import InputError
 
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]', re.IGNORECASE)  # Excel obeys this first line and hides it
@@ -31,6 +31,12 @@ def is_delimited(text: Text, matcher: Matcher) -> bool:
     """Whether text that might be prose has a header that names two fields."""
     header = _header(text, matcher, ",;\t|")[1]
     return matcher.score(header) >= 2 and matcher.detect(header) is not None
+
+
+def is_prose(text: Text, matcher: Matcher) -> bool:
+    """Whether the only thing like a header is a heading such as "Body", somewhere below the first line."""
+    header = _header(text, matcher, ",;\t|")[1]
+    return len(header) == 1 and header[0].strip() != text.head.lstrip().splitlines()[0].strip().strip('"')
 
 
 def _header(text: Text, matcher: Matcher, delimiters: str) -> tuple[str, list[str]]:

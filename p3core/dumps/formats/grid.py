@@ -1,22 +1,45 @@
 """What CSV files and spreadsheets share: a header somewhere near the top, and rows of cells under it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
 from p3core.dumps.columns import Matcher
+from p3core.dumps.layouts import HEADERLESS
 from p3core.dumps.limits import MAX_TITLE_ROWS
 from p3core.dumps.table import NothingToRead, Row
 from p3core.errors import InputError
 
 Line = tuple[Sequence[Any], str | None]  # cells, and what is wrong with them
 
+_ADDRESS = re.compile(r"\s*https?://")
+_GDELT_START = re.compile(r"\d{14}-T?\d+ \d{14}|\d{6,10} \d{8}")  # an id and a date
+_GDELT_WIDTHS = (27, 57, 58, 61)  # of its Global Knowledge Graph, and of its tables of events
+
 
 def header_rank(cells: Sequence[Any], matcher: Matcher) -> tuple[int, int]:
     """Highest for the header: the row that names most fields or, where none does, the widest."""
-    score = matcher.score(cells)
+    score = 1 if _known_header(cells) or _is_gdelt(cells) else 0 if _is_data(cells) else matcher.score(cells)
     return score, min(_width(cells), 2) if score else _width(cells)
+
+
+def _known_header(cells: Sequence[Any]) -> list[str] | None:
+    """The header that this row lacks, if it is of a corpus that is published without one."""
+    for first_cell, names in HEADERLESS.items():
+        if _width(cells) == len(names.split()) and re.fullmatch(first_cell, str(cells[0]).strip()):
+            return names.split()
+    return None
+
+
+def _is_gdelt(cells: Sequence[Any]) -> bool:
+    return len(cells) in _GDELT_WIDTHS and bool(_GDELT_START.fullmatch(f"{cells[0]} {cells[1]}"))
+
+
+def _is_data(cells: Sequence[Any]) -> bool:
+    """No header has an address in it, though a row may have a cell such as "article" that names a field."""
+    return any(isinstance(cell, str) and _ADDRESS.match(cell) for cell in cells)
 
 
 def grid_rows(origin: str, lines: Iterator[Line], matcher: Matcher) -> Iterator[Row]:
@@ -24,11 +47,11 @@ def grid_rows(origin: str, lines: Iterator[Line], matcher: Matcher) -> Iterator[
     top = list(islice(lines, MAX_TITLE_ROWS + 1))
     if not any(_width(cells) for cells, _ in top):
         raise NothingToRead(origin, "is empty")
-    n_above = max(range(len(top)), key=lambda index: header_rank(top[index][0], matcher))
-    header, below = top[n_above][0], top[n_above + 1 :]
+    header, n_above = _header(origin, [cells for cells, _ in top], matcher)
+    below = top[n_above:]
     width = _width(header)
     names = _names(origin, header, [cells for cells, _ in below], matcher)
-    for position, (cells, fault) in enumerate(chain(below, lines), n_above + 2):
+    for position, (cells, fault) in enumerate(chain(below, lines), n_above + 1):
         filled = _width(cells)
         if not filled and not fault:
             continue
@@ -37,6 +60,22 @@ def grid_rows(origin: str, lines: Iterator[Line], matcher: Matcher) -> Iterator[
         elif cells == header:
             fault = "repeats the header"
         yield Row(position, {name: cells[at] for at, name in names.items() if at < len(cells)}, fault)
+
+
+def _header(origin: str, top: list[Sequence[Any]], matcher: Matcher) -> tuple[Sequence[Any], int]:
+    """The header, and the number of rows above the first row of data."""
+    at = max(range(len(top)), key=lambda index: header_rank(top[index], matcher))
+    header = top[at]
+    if known := _known_header(header):
+        return known, next(index for index, cells in enumerate(top) if len(cells) == len(known) and _width(cells) > 3)
+    if _is_gdelt(header):
+        cause = "is one of GDELT's raw tables, which have no header and no text. Use its DOC API's article list"
+        raise NothingToRead(origin, cause)
+    is_prose = any(len(str(cell).split()) > 7 for cell in header) and not matcher.score(header)
+    if _is_data(header) or is_prose:
+        cause = f"has no header: row {at + 1} starts {str(header[0])[:40]!r}, and no row names the columns"
+        raise NothingToRead(origin, f"{cause}. If it is a table, add a first row such as headline,text,url")
+    return header, at + 1
 
 
 def _width(cells: Sequence[Any]) -> int:

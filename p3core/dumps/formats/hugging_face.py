@@ -1,5 +1,6 @@
 """Hugging Face data sets: a folder written by `save_to_disk`, or hf:NAME[:CONFIG]. Each split is a table."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -25,6 +26,10 @@ def is_saved_dataset(folder: Path) -> bool:
 def read_dataset(dataset: SavedDataset) -> Iterator[Table]:
     import datasets
 
+    # The library would report the name of each data set that it loads, to count its downloads. It reads the variable
+    # once, on import, which a notebook may have done already.
+    if "HF_UPDATE_DOWNLOAD_COUNTS" not in os.environ:
+        datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = False
     with _naming_failure(dataset.origin):
         if dataset.origin.startswith("hf:"):
             name, _, config = dataset.origin.removeprefix("hf:").partition(":")

@@ -5,16 +5,14 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from p3core.dumps.columns import fold
-from p3core.dumps.layouts import USUAL_NAMES
+from p3core.dumps.columns import Matcher
+from p3core.dumps.formats.json_wrappers import error_in, rows_in
 from p3core.dumps.limits import MAX_ROW_CHARS
-from p3core.dumps.streams import Text
 from p3core.dumps.table import Row, Table
+from p3core.dumps.text import Text
 from p3core.errors import InputError
 
 _DECODER = json.JSONDecoder(strict=False)  # unlike faster parsers it takes NaN, which Python and pandas write
-_WRAPPERS = {"articles", "data", "rows", "items", "records", "results"}
-_OWN_CONTENT = {fold(name) for field in ("headline", "text") for name in USUAL_NAMES[field].split()}
 _SPACE = re.compile(r"\s*")
 _GAP = re.compile(r"[\s,]*")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -22,27 +20,27 @@ _LEADING_ID = re.compile(r'\s*\{\s*"(?:id|ID)"\s*:\s*("[\w .:/-]{1,200}"|\d{1,18
 _CHUNK = 1 << 20
 
 
-def read_json(text: Text, is_lines: bool) -> Table:
+def read_json(text: Text, matcher: Matcher, is_lines: bool) -> Table:
     top = [line.rstrip() for line in text.head.lstrip().split("\n", 2)[:2]]
     if top[0] in ("{", "[") or re.match(r"\[\s*[{\]]", top[0]):
         is_lines = False
     elif len(top) == 2 and top[1].startswith("{") and not top[0].endswith("["):
         is_lines = True
-    return Table(text.origin, _lines(text) if is_lines else _values(text))
+    return Table(text.origin, (_lines if is_lines else _values)(text, matcher))
 
 
-def _lines(text: Text) -> Iterator[Row]:
+def _lines(text: Text, matcher: Matcher) -> Iterator[Row]:
     for position, line in enumerate(text.lines(), 1):
         if not (line := line.strip().lstrip("\ufeff").removesuffix(",")):
             continue
         try:
-            yield from _rows(text, position, _DECODER.decode(line), line)
+            yield from _rows(text, matcher, position, _DECODER.decode(line), line)
         except (ValueError, RecursionError) as error:
             cells = {"id": json.loads(match[1])} if (match := _LEADING_ID.match(line)) else {}
             yield Row(position, cells, f"is not valid JSON: {_cause(error)}")
 
 
-def _values(text: Text) -> Iterator[Row]:
+def _values(text: Text, matcher: Matcher) -> Iterator[Row]:
     """The elements of a top-level array, or top-level values, holding little more than one at a time."""
     buffer, at, position, n_lines = "", 0, 0, 1
     in_array = at_end = False
@@ -65,40 +63,27 @@ def _values(text: Text) -> Iterator[Row]:
                 if is_syntax and not at_end:
                     fault = f"is corrupt, or has one value of over {MAX_ROW_CHARS:,} characters, which is the limit"
                 raise InputError(f"{text.origin}: {fault}: not valid JSON at line {line}: {_cause(error)}") from None
-            more = text.stream.read(max(_CHUNK, len(buffer) - at))  # doubling keeps the retries linear
+            more = text.read(max(_CHUNK, len(buffer) - at))  # doubling keeps the retries linear
             n_lines += buffer.count("\n", 0, at)
             buffer, at, at_end = buffer[at:] + more, 0, not more
             continue
-        for row in _rows(text, 0, value, buffer[at:end]):
+        for row in _rows(text, matcher, 0, value, buffer[at:end]):
             position += 1
             yield Row(position, row.cells, row.fault)
         at = end
 
 
-def _rows(text: Text, position: int, value: Any, source: str) -> Iterator[Row]:
-    if _SURROGATE_ESCAPE.search(source):  # half a pair is valid JSON but not valid text
+def _rows(text: Text, matcher: Matcher, position: int, value: Any, source: str) -> Iterator[Row]:
+    fault = text.fault_in(source)
+    if not fault and _SURROGATE_ESCAPE.search(source):  # half a pair is valid JSON but not valid text
         mended = json.dumps(value, ensure_ascii=False).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         value = json.loads(mended)
-    fault = text.fault_in(source)
-    for member in _unwrapped(value):
+    for member in rows_in(value, matcher):
         if isinstance(member, dict):
-            yield Row(position, {} if fault else member, fault)
+            cause = (fault and text.fault_in(json.dumps(member, ensure_ascii=False))) or error_in(member, matcher)
+            yield Row(position, {} if cause else member, cause)
         else:
             yield Row(position, {}, "is not a JSON object")
-
-
-def _unwrapped(value: Any) -> list[Any]:
-    if isinstance(value, dict):
-        for key, inner in value.items():
-            if isinstance(inner, list) and inner and isinstance(inner[0], dict) and fold(key) in _WRAPPERS:
-                if not _OWN_CONTENT.isdisjoint(map(fold, value)) and fold(key) != "articles":
-                    break  # an article with attachments
-                outer = {k: v for k, v in value.items() if fold(k).startswith(("event", "story")) and k != key}
-                return [outer | member if isinstance(member, dict) else member for member in inner]
-        if value and all(isinstance(inner, dict) and "0" in inner for inner in value.values()):  # pandas' default
-            indexes = dict.fromkeys(index for column in value.values() for index in column)
-            return [{name: column.get(index) for name, column in value.items()} for index in indexes]
-    return [value]
 
 
 def _cause(error: Exception) -> str:

@@ -19,7 +19,7 @@ CLEAN = (
     [
         CLEAN,
         *(CLEAN.replace(",", delimiter) for delimiter in (";", "\t", "|", ", ")),
-        *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "cp1252")),
+        *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-16-be", "cp1252", "mac-roman")),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace("ferry", "fer\0ry"),
@@ -70,8 +70,7 @@ def test_a_foreign_byte_late_in_a_file_rejects_its_row_alone(read):
         ("source,bias,wording\nDaily Gull,left,hello\n", "--column text=NAME"),
         ('id,text\n1,"cut off in the mid', "is truncated"),
         ("text,text\na,b\n", "2 columns named 'text'"),
-        ("text\n“one”\n".encode() + b"caf\xe9\n", "mixes UTF-8"),
-        ("text\nhello\n".encode("utf-16-le"), "no byte-order mark"),
+        ("7,article,Ferry returns,https://gull.example/1\n8,article,Tolls,https://gull.example/2\n", "has no header"),
         ("text,date\na,2020-01-01\nb,1/2/2024\n", "row 3: date '1/2/2024' could be .* --day-first or --month-first"),
         ("text,date\na,1/2/2024\nb,13/2/2024\nc,2/13/2024\n", "both '13/2/2024' in row 3 and '2/13/2024' in row 4"),
     ],
@@ -79,6 +78,24 @@ def test_a_foreign_byte_late_in_a_file_rejects_its_row_alone(read):
 def test_unusable_files_are_named_with_the_cause(read, content, message):
     with pytest.raises(InputError, match=f"news.csv.*{message}"):
         read("news.csv", content)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "headline"),
+    [("mac-roman", "Muñoz says the city’s café tax is “unfair”"), ("cp1251", "Совет удвоил сбор с круизных судов")],
+)
+def test_an_older_encoding_is_read_and_named(read, caplog, encoding, headline):
+    [article] = read("a.csv", f"headline\n{headline}\n".encode(encoding))
+    assert article.headline == headline
+    assert f"read as {encoding}" in caplog.text and "--encoding" in caplog.text
+
+
+def test_the_encoding_can_be_given(read, caplog):
+    assert read("a.csv", "text\nŁódź głosuje".encode("cp1250"), encoding="cp1250")[0].text == "Łódź głosuje"
+    good, bad = read("a.jsonl", '\ufeff{"text": "city’s"}\n'.encode() + b'{"text": "caf\xe9"}', encoding="utf-8")
+    assert good.text == "city’s" and "--encoding" in bad.reason and not caplog.text
+    with pytest.raises(InputError, match="--encoding klingon is no encoding"):
+        read("a.csv", "text\nOne", encoding="klingon")
 
 
 def test_the_date_order_can_be_given(read):

@@ -21,6 +21,14 @@ ROWS = [{"id": 7, "text": "One ] , two"}, {"id": "x", "text": "Three"}]
         "\n".join(map(json.dumps, ROWS)),
         "\n".join(json.dumps(row, indent=2) for row in ROWS),
         json.dumps({"status": "ok", "articles": ROWS}),
+        json.dumps({"response": {"meta": {"hits": 2}, "docs": ROWS}}),
+        json.dumps({"articles": {"pages": 1, "results": ROWS}}),
+        json.dumps({"hits": {"hits": [{"_score": 1, "_source": row} for row in ROWS]}}),
+        json.dumps({"top_news": [{"news": [row]} for row in ROWS]}),
+        json.dumps({"title": "The Gull", "description": "All the news", "items": ROWS}),
+        json.dumps([{"status": "ok", "articles": page} for page in (ROWS[:1], [], ROWS[1:])]),
+        json.dumps({f"a{number}": row for number, row in enumerate(ROWS)}),
+        json.dumps({"columns": ["id", "text"], "index": [0, 1], "data": [list(row.values()) for row in ROWS]}),
         json.dumps({"id": {"0": 7, "1": "x"}, "text": {"0": "One ] , two", "1": "Three"}}),
     ],
 )
@@ -29,7 +37,7 @@ def test_shapes_of_json(read, name, content):
 
 
 def test_bad_lines_are_rejects_at_their_line(read):
-    lines = ['{"id": 1, "text": "cut', "", "[1]", "[" * 100_000, '{"id": 2, "text": {"a": 1}}', '{"Title": "Last"}']
+    lines = ['{"id": 1, "text": "cut', "", "[1]", "[" * 100_000, '{"id": 2, "text": [{"a": 1}]}', '{"Title": "Last"}']
     *rejects, last = read("a.jsonl", "\n".join(lines))
     assert [(reject.position, reject.id) for reject in rejects] == [(1, 1), (3, None), (4, None), (5, 2)]
     causes = ["not valid JSON", "not a JSON object", "nested too deeply", "'text' is an object"]

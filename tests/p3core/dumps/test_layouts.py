@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 
 from p3core.dumps import read_dump
+from p3core.errors import InputError
 from p3core.records import Article, Event
 
 DAY = dt.date(2021, 3, 4)
@@ -63,6 +64,50 @@ def test_ratings_table(read):
     assert [(r.outlet, r.rating, r.domain) for r in read("a.csv", rows)] == [
         ("Gull", "lean left", "gull.example"),
         ("A. Oake", "none", None),
+    ]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "outlet,rating,founded,owner\nGull,left-center,1901,Oake and Sons\nTern,extreme right,1950,A trust\n",
+        "name,bias,description\nGull,Skews Left,A daily paper of the harbour towns\nTern,Right Bias,A weekly\n",
+        "site_name,bias_rating,bias,visits\nGull,-12.5,lean left,100\nTern,30.1,right,50\n",
+    ],
+)
+def test_a_ratings_table_may_have_other_columns(read, content):
+    assert [(r.outlet, r.rating) for r in read("a.csv", content)] == [("Gull", "lean left"), ("Tern", "right")]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "outlet,rating,wording\nGull,left,The ferry is back in the bay\nTern,right,The ferry is late once more today\n",
+        "outlet,rating,slug\nGull,left,ferry\nGull,left,bridge\n",
+        "url,bias\nhttps://gull.example/ferry,left\nhttps://tern.example/bridge,right\n",
+    ],
+)
+def test_articles_never_pass_for_a_ratings_table(read, content):
+    with pytest.raises(InputError, match="has no column of text"):
+        read("a.csv", content)
+
+
+def test_babe_has_sentences_and_their_outlets_side(read):
+    [sentence] = read(
+        "a.csv", "text;news_link;outlet;type;label_opinion\nIt sails.;https://gull.example/a;Gull;left;No"
+    )
+    assert (sentence.rating, sentence.url, sentence.is_sentence) == ("left", "https://gull.example/a", True)
+
+
+@pytest.mark.parametrize("delimiter", "\t;")
+def test_mind_needs_no_header(read, delimiter):
+    rows = [
+        f"N{n}|news|article|Ferry {n}, late|It sails.|https://gull.example/{n}|[1, 2, 3, 4, 5, 6, 7, 8]|[]"
+        for n in (1, 2)
+    ]
+    articles = read("news.tsv", "\n".join(rows).replace("|", delimiter))
+    assert [(a.id, a.position, a.headline, a.text, a.is_excerpt) for a in articles] == [
+        (f"N{n}", n, f"Ferry {n}, late", "It sails.", True) for n in (1, 2)
     ]
 
 
