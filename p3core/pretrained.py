@@ -96,8 +96,12 @@ def checkpoint(name: str) -> Path:
 
 def converted(name: str, adapter: Path | None = None, precision: str = "int8") -> Path:
     """A cached folder with the checkpoint in CTranslate2's form and its tokenizer, a LoRA `adapter` merged in."""
-    source = checkpoint(name)
-    weights = sorted(source.glob("*.safetensors"))
+    return cached_form(name, adapter, precision, lambda target: _convert(checkpoint(name), adapter, target, precision))
+
+
+def cached_form(name: str, adapter: Path | None, form: str, build: Callable[[Path], None]) -> Path:
+    """The folder that `build` makes of a checkpoint and its adapter. It is made again only when their files change."""
+    weights = sorted(checkpoint(name).glob("*.safetensors"))
     if not weights:
         raise ModelError(f"model {name} has no safetensors weights, and p3 does not load pickles")
     identity = xxhash.xxh3_64(
@@ -105,8 +109,7 @@ def converted(name: str, adapter: Path | None = None, precision: str = "int8") -
     )
     for file in sorted(adapter.glob("adapter_*")) if adapter else []:
         identity.update(file.read_bytes())
-    key = f"{Path(name).name}-{precision}-{identity.hexdigest()}"
-    return _cached(key, lambda target: _convert(source, adapter, target, precision))
+    return _cached(f"{Path(name).name}-{form}-{identity.hexdigest()}", build)
 
 
 def tokenizer(source: "Path | Tokenizer", max_tokens: int) -> "Tokenizer":
