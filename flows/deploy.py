@@ -8,7 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -70,8 +70,10 @@ def _placed(deployment: dict[str, Any], pool: str | None, gpu_pool: str | None) 
 def own_server(port: int) -> Iterator[None]:
     """A Prefect server on loopback, with its user interface. PREFECT_API_URL names it already."""
     command = [*_PREFECT, "server", "start", "--host", "127.0.0.1", "--port", str(port), "--analytics-off"]
+    # Leases are kept in memory by default, so after a kill the slot of a concurrency limit would stay taken for good.
+    leases = {"PREFECT_SERVER_CONCURRENCY_LEASE_STORAGE": "prefect.server.concurrency.lease_storage.filesystem"}
     with (
-        subprocess.Popen(command, stdout=subprocess.DEVNULL) as server,
+        subprocess.Popen(command, stdout=subprocess.DEVNULL, env=leases | os.environ) as server,
         watchdog(server.pid),
         get_client(sync_client=True) as client,
     ):
@@ -84,18 +86,21 @@ def own_server(port: int) -> Iterator[None]:
 
 
 def serve(warehouse: Warehouse, file: Path | None) -> None:
-    """Deploy, catch up, and work until stopped, one run at a time."""
+    """Deploy, catch up, and work until stopped, on one run of each work queue at a time."""
     deployments = deploy(file)
     with get_client(sync_client=True) as client:
         for deployment in deployments:
             if deployment.get("schedules"):
                 _catch_up(client, warehouse, deployment)
-    command = [*_PREFECT, "worker", "start", "--pool", deployments[0]["work_pool"]["name"], "--limit", "1"]
-    with (
-        subprocess.Popen(command, env=os.environ | {"PYTHONSAFEPATH": "1"}) as worker,
-        watchdog(worker.pid),
-    ):
-        worker.wait()
+    pool = deployments[0]["work_pool"]["name"]
+    with ExitStack() as stack:
+        workers = []
+        for queue in sorted({each["work_pool"].get("work_queue_name") or "default" for each in deployments}):
+            command = [*_PREFECT, "worker", "start", "--pool", pool, "--work-queue", queue, "--limit", "1"]
+            workers.append(stack.enter_context(subprocess.Popen(command, env=os.environ | {"PYTHONSAFEPATH": "1"})))
+            stack.enter_context(watchdog(workers[-1].pid))
+        while all(worker.poll() is None for worker in workers):
+            time.sleep(1)
 
 
 def is_due(schedules: list[dict[str, str]], last_started: dt.datetime | None, now: dt.datetime) -> bool:

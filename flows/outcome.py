@@ -49,7 +49,7 @@ def published_run(settings: Settings, flow: str, *, is_whole: bool = True) -> It
     """
     warehouse = Warehouse(settings.warehouse)
     with recorded_run(warehouse, flow, flow_run.id) as run:
-        _report_killed(run)
+        report_killed(run)
         outcome = Outcome(run.run_id)
         if is_whole:
             from tasks.report import write_report  # its charts take a while to import
@@ -67,7 +67,7 @@ def published_run(settings: Settings, flow: str, *, is_whole: bool = True) -> It
         raise DegradedError(outcome)
 
 
-def _report_killed(run: Run) -> None:
+def report_killed(run: Run) -> None:
     """After kill -9, Prefect would show a run as running for good."""
     with get_client(sync_client=True) as client:
         for flow_run_id in filter(None, (row["flow_run_id"] for row in run.killed)):

@@ -1,4 +1,4 @@
-# p3's deployments. Run `p3 deploy`, or `p3 serve`, in the folder that has your p3.toml. See docs/scheduling.md.
+# p3's deployments. Run `p3 deploy`, or `p3 serve`, in the folder that has your p3.toml. See docs/engineers.md.
 name: p3
 pull: []  # the flows come from the installed package
 
@@ -9,7 +9,6 @@ definitions:
       env: { PYTHONSAFEPATH: "1", DO_NOT_TRACK: "1", HF_HUB_DISABLE_TELEMETRY: "1" }
   here: &here
     folder: "{{ $PWD }}"
-  one_at_a_time: &one_at_a_time { limit: 1, collision_strategy: ENQUEUE }
 
 deployments:
   - name: nightly
@@ -17,16 +16,24 @@ deployments:
     entrypoint: flows.scheduled.nightly
     parameters: *here
     work_pool: *pool
-    concurrency_limit: *one_at_a_time
     schedules:
       - { cron: "0 2 * * *", timezone: UTC }
+
+  - name: feeds
+    description: Read the feeds that have changed, and fetch their new articles. It loads no model.
+    entrypoint: flows.feeds.feeds
+    parameters: *here
+    work_pool:
+      <<: *pool
+      work_queue_name: feeds  # `p3 serve` gives each queue a worker, so a long night does not hold the feeds up
+    schedules:
+      - { cron: "15,45 * * * *", timezone: UTC }
 
   - name: weekly
     description: Retrain the stance models, run the corpus-wide analyses and merge all batches.
     entrypoint: flows.scheduled.weekly
     parameters: *here
     work_pool: *pool
-    concurrency_limit: *one_at_a_time
     schedules:
       - { cron: "0 6 * * 0", timezone: UTC }
 

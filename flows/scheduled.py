@@ -1,19 +1,17 @@
 """The flows that prefect.yaml deploys. Each takes the `folder` of the p3.toml: a worker starts elsewhere."""
 
 import datetime as dt
-import os
 import time
-from pathlib import Path
 
 from prefect import flow
 from prefect.deployments import run_deployment
 
+from flows.folder import settings_in, taking_turns
 from flows.outcome import Outcome, published_run
 from flows.run import run, write_outputs
-from p3core.errors import InputError, ModelError
+from p3core.errors import ModelError
 from tasks.analyse import analyse_granularity, analyse_wording
 from tasks.arrange import arrange_articles
-from tasks.configuration import load_settings
 from tasks.evaluate.stance import evaluate_stance
 from tasks.ingest import Dumps
 from tasks.models import register_starters
@@ -30,8 +28,8 @@ from warehouse.runs import Run
 @flow(name="p3-nightly")
 def nightly(folder: str, generate_by: str | None = None) -> Outcome:
     """`generate_by` names a deployment that does the decoding, on a GPU's work pool."""
-    settings = _settings_in(folder)
-    with published_run(settings, "nightly") as (this, outcome):
+    settings = settings_in(folder)
+    with taking_turns(settings, "nightly"), published_run(settings, "nightly") as (this, outcome):
         this.deadline = time.monotonic() + 60 * settings.nightly.minutes
         outcome.counts = scrape_sources(this, settings, Scope())
         _arrange_and_score(this, settings)
@@ -46,7 +44,7 @@ def nightly(folder: str, generate_by: str | None = None) -> Outcome:
 
 @flow(name="p3-generate")
 def generate(folder: str, minutes: float | None = None) -> Outcome:
-    settings = _settings_in(folder)
+    settings = settings_in(folder)
     with published_run(settings, "generate") as (this, outcome):
         this.deadline = time.monotonic() + 60 * (settings.nightly.minutes if minutes is None else minutes)
         write_outputs(this, settings, outcome, recent_articles(this, settings.nightly.days))
@@ -56,8 +54,8 @@ def generate(folder: str, minutes: float | None = None) -> Outcome:
 @flow(name="p3-weekly")
 def weekly(folder: str) -> Outcome:
     """Retraining, and whatever reads the whole corpus."""
-    settings = _settings_in(folder)
-    with published_run(settings, "weekly") as (this, outcome):
+    settings = settings_in(folder)
+    with taking_turns(settings, "weekly"), published_run(settings, "weekly") as (this, outcome):
         train_stance(this, only_missing=False)
         score_stances(this)
         evaluate_stance(this, settings)
@@ -69,13 +67,13 @@ def weekly(folder: str) -> Outcome:
 
 @flow(name="p3-new-dump")
 def new_dump(folder: str, path: str) -> Outcome:
-    return run.fn(_settings_in(folder), Dumps((path,)))
+    return run.fn(settings_in(folder), Dumps((path,)))
 
 
 @flow(name="p3-backfill")
 def backfill(folder: str, since: dt.date, until: dt.date, scrape: bool = True) -> Outcome:
     """Collect those days, and write the summaries and flips of all their articles. It has no time budget."""
-    settings, scope = _settings_in(folder), Scope(since, until)
+    settings, scope = settings_in(folder), Scope(since, until)
     with published_run(settings, "backfill") as (this, outcome):
         if scrape:
             outcome.counts = scrape_sources(this, settings, scope)
@@ -83,13 +81,6 @@ def backfill(folder: str, since: dt.date, until: dt.date, scrape: bool = True) -
         write_outputs(this, settings, outcome, newest_articles(this, None, since, until))
         compact_batches(this, NIGHTLY_BYTES)
     return outcome
-
-
-def _settings_in(folder: str) -> Settings:
-    if not (Path(folder).is_absolute() and Path(folder).is_dir()):  # a worker's own folder is deleted after the run
-        raise InputError(f"folder {folder!r} is not the absolute path of a folder on this worker")
-    os.chdir(folder)
-    return load_settings()
 
 
 def _arrange_and_score(this: Run, settings: Settings) -> None:

@@ -1,5 +1,6 @@
 """What users can set. Each field is a key of p3.toml; docs/running.md describes them."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -12,6 +13,11 @@ from p3core.scrape.policy import FetchPolicy
 ALLSIDES_URL = "https://www.allsides.com"
 
 
+def _refuse_passwords(name: str, *urls: str) -> None:
+    if any(re.match(r"\w+://[^/?#]*@", url) for url in urls):
+        raise ValueError(f"{name} holds a user or password, which p3 never sends and Prefect would store. Remove it")
+
+
 @dataclass(frozen=True)
 class OutletSettings:
     rating: str | None = None
@@ -21,6 +27,7 @@ class OutletSettings:
 
     def __post_init__(self) -> None:
         parse_rating(self.rating or "")
+        _refuse_passwords("feeds", *self.feeds or ())
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,9 @@ class ScrapeSettings:
     max_list_pages: int = 10
     max_attempts: int = 3
     retry_after_hours: float = 12.0
+
+    def __post_init__(self) -> None:
+        _refuse_passwords("allsides_url", self.allsides_url)
 
 
 @dataclass(frozen=True)

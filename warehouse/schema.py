@@ -51,7 +51,7 @@ _INTERVAL = (
 _SAMPLE = Column("sample_id", "A hash of all that the analysis read. Only results with the latest are current")
 _URL = Column("url", "The address that was asked for")
 _FINAL_URL = Column("final_url", "The address after redirects")
-_KIND = Column("kind", "What was asked for: list, story, link, ratings, feed or article")
+_KIND = Column("kind", "What was asked for: list, story, link, ratings, feed, feed_page or article")
 
 TABLES = dict(
     [
@@ -277,6 +277,8 @@ TABLES = dict(
             _FINAL_URL,
             Column("should_retry", "Whether a later night may fare better", "BOOLEAN"),
             Column("fetched_at", "When, in UTC", "TIMESTAMP"),
+            Column("etag", "A feed's ETag header, which is sent back so that an unchanged feed is not sent again"),
+            Column("last_modified", "A feed's Last-Modified header, which is used in the same way"),
         ),
         _table(
             "pages",

@@ -20,7 +20,7 @@ def serve(
     ] = 4200,
     file: File = None,
 ) -> None:
-    """Run the nightly and weekly schedule on this machine, for this folder, until stopped."""
+    """Run the half-hourly, nightly and weekly schedule on this machine, for this folder, until stopped."""
     from p3.launch import check_methods
     from p3.terminal import say
     from tasks.configuration import load_settings

@@ -2,8 +2,8 @@
 
 import string
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from urllib.parse import quote, urljoin
 
 from urllib3.exceptions import InvalidHeader
@@ -12,7 +12,7 @@ from urllib3.util import Retry, Url
 from p3core.scrape.addresses import parse_target
 from p3core.scrape.hosts import Host
 from p3core.scrape.policy import FetchPolicy
-from p3core.scrape.response import FetchError, Outcome
+from p3core.scrape.response import NOT_MODIFIED, FetchError, Outcome
 from p3core.scrape.stop import Stop
 from p3core.scrape.transport import Reply, Transport
 
@@ -29,7 +29,9 @@ class Trip:
     max_bytes: int
     seconds: float
     stop: Stop
+    conditions: Mapping[str, str] = field(default_factory=dict)  # headers that let the server answer 304
     retries_used: int = 0
+    content_signal: str = ""  # that header of the last reply, even one that was an error
 
 
 class Client:
@@ -39,14 +41,14 @@ class Client:
         self._hosts: dict[str, Host] = {}
 
     def follow(self, trip: Trip, max_redirects: int, check: Callable[[Url], None] | None = None) -> tuple[Url, Reply]:
-        """The last hop and its 2xx reply, or a FetchError. `check` sees each hop before it is asked."""
+        """The last hop and its 2xx or 304 reply, or a FetchError. `check` sees each hop before it is asked."""
         for _ in range(max_redirects + 1):
             target = parse_target(trip.url)
             trip.url = target.url
             if check:
                 check(target)
             reply = self._ask(target, trip)
-            if reply.status < 300:
+            if reply.status not in _REDIRECTS:
                 return target, reply
             location = quote(reply.headers["Location"].strip(), string.punctuation, "latin-1")  # back to its bytes
             try:
@@ -63,10 +65,12 @@ class Client:
                 with host.turn(trip.stop):
                     started = time.monotonic()
                     try:
-                        reply = self._transport.get(target, trip.max_bytes, trip.seconds, trip.stop)
+                        reply = self._transport.get(target, trip.max_bytes, trip.seconds, trip.stop, trip.conditions)
                     finally:
                         trip.seconds -= time.monotonic() - started
-                    self._heed(reply, host, backoff_s=self.policy.delay_s * 2 ** (trip.retries_used + 1))
+                    trip.content_signal = reply.headers.get("Content-Signal", "")
+                    if not (reply.status == NOT_MODIFIED and trip.conditions):
+                        self._heed(reply, host, backoff_s=self.policy.delay_s * 2 ** (trip.retries_used + 1))
                     return reply
             except FetchError as error:
                 is_passing = error.outcome == "network_error" or error.status in _WORTH_ANOTHER_TRY

@@ -3,8 +3,10 @@
 import threading
 import time
 from collections import defaultdict, deque
-from collections.abc import Generator, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Generator, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
 
 from urllib3.util import Url
 
@@ -12,7 +14,7 @@ from p3core.scrape.addresses import parse_target
 from p3core.scrape.client import DAY_S, Client, Trip
 from p3core.scrape.hosts import REST_S, Host, in_parallel
 from p3core.scrape.policy import FetchPolicy
-from p3core.scrape.response import FetchError, Response
+from p3core.scrape.response import FetchError, Response, Version
 from p3core.scrape.robots import MAX_ROBOTS_BYTES, Robots
 from p3core.scrape.stop import Stop
 
@@ -38,37 +40,44 @@ class Fetcher:
         """Never raises for a bad URL or host: the response's outcome says what happened."""
         return self._fetch(url, Stop())
 
-    def fetch_all(self, urls: Iterable[str]) -> Generator[Response, None, None]:
-        """A response for each URL, as they come. Closing the generator cuts what is in flight."""
+    def fetch_all(
+        self, urls: Iterable[str], known: Mapping[str, Version] | None = None
+    ) -> Generator[Response, None, None]:
+        """A response for each URL, as they come. Closing the generator cuts what is in flight.
+
+        A page that is still at its `known` version may come as status 304, with no content.
+        """
         lanes: dict[Host, deque[str]] = defaultdict(deque)
         for url in urls:
-            try:
-                target = parse_target(url)
-            except FetchError:
-                target = Url()
-            lanes[self._client.host(target)].append(url)
-        yield from in_parallel(lanes, self._fetch, self.policy.workers)
+            lanes[self._client.host(_target(url))].append(url)
+        yield from in_parallel(lanes, partial(self._fetch, known=known), self.policy.workers)
 
-    def _fetch(self, url: str, stop: Stop) -> Response:
-        trip = Trip(url, self.policy.max_bytes, self.policy.timeout_s, stop)
+    def signals(self, url: str, header: str = "") -> dict[str, Any]:
+        """`may_train` and `may_input` of a page, by its header and by its site's robots.txt, if that was read."""
+        target = _target(url)
+        robots = self._sites.get(_robots_url(target), _Site()).robots
+        refused = (robots if isinstance(robots, Robots) else Robots()).refused_uses(target.request_uri, header)
+        return {"may_train": "ai-train" not in refused, "may_input": "ai-input" not in refused}
+
+    def _fetch(self, url: str, stop: Stop, known: Mapping[str, Version] | None = None) -> Response:
+        conditions = (known or {}).get(url, Version()).conditions()
+        trip = Trip(url, self.policy.max_bytes, self.policy.timeout_s, stop, conditions)
         try:
-            target, reply = self._client.follow(trip, self.policy.max_redirects, lambda hop: self._obey(hop, stop))
+            _, reply = self._client.follow(trip, self.policy.max_redirects, lambda hop: self._obey(hop, stop))
             if len(reply.content) > trip.max_bytes:
                 raise FetchError("too_large", f"the body is over {trip.max_bytes:,} bytes", reply.status)
-            robots = self._robots(target, stop)
+            response = Response(
+                url,
+                trip.url,
+                "ok",
+                reply.status,
+                content=reply.content,
+                content_type=reply.headers.get("Content-Type", ""),
+                version=Version(reply.headers.get("ETag"), reply.headers.get("Last-Modified")),
+            )
         except FetchError as error:
-            return Response(url, trip.url, error.outcome, error.status, str(error), should_retry=error.should_retry)
-        refused = robots.refused_uses(target.request_uri, reply.headers.get("Content-Signal", ""))
-        return Response(
-            url,
-            trip.url,
-            "ok",
-            reply.status,
-            content=reply.content,
-            content_type=reply.headers.get("Content-Type", ""),
-            may_train="ai-train" not in refused,
-            may_input="ai-input" not in refused,
-        )
+            response = Response(url, trip.url, error.outcome, error.status, str(error), should_retry=error.should_retry)
+        return replace(response, **self.signals(trip.url, trip.content_signal))
 
     def _obey(self, target: Url, stop: Stop) -> None:
         robots = self._robots(target, stop)
@@ -81,7 +90,7 @@ class Fetcher:
         host.delay_s = max(host.delay_s, delay_s)
 
     def _robots(self, target: Url, stop: Stop) -> Robots:
-        url = f"{target.scheme}://{target.netloc}/robots.txt"
+        url = _robots_url(target)
         site = self._sites.setdefault(url, _Site())
         with site.lock:
             if time.monotonic() >= site.expires_at:
@@ -103,3 +112,14 @@ class Fetcher:
             return Robots(self._client.follow(trip, _ROBOTS_REDIRECTS)[1].content)
         except FetchError as error:
             return error if error.should_retry or error.outcome == "private_address" else Robots()
+
+
+def _target(url: str) -> Url:
+    try:
+        return parse_target(url)
+    except FetchError:
+        return Url()
+
+
+def _robots_url(target: Url) -> str:
+    return f"{target.scheme}://{target.netloc}/robots.txt"

@@ -1,5 +1,6 @@
 """How politely, and within what limits, p3 fetches."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
@@ -7,7 +8,14 @@ from urllib.parse import urlsplit
 
 from p3core.errors import InputError
 
-ROBOT_NAME = "p3"  # what a robots.txt calls this fetcher
+# What a robots.txt calls this fetcher. RFC 9309 allows no digit in the name, but a group for "p3" is meant for it too.
+ROBOT_NAMES = ("pthree", "p3")
+
+
+class Proxy(str):
+    """A proxy's address without its user and password, which is all that Prefect or a log sees of it."""
+
+    with_password: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,12 +41,12 @@ class FetchPolicy:
                 raise InputError(f"fetch setting {name} is {getattr(self, name)}, and must be 0 or more")
         if not (self.user_agent.isascii() and self.user_agent.isprintable()):
             raise InputError(f"fetch setting contact is {self.contact!r}, and must be one line of ASCII")
-        if self.proxy and not self.proxy.startswith(("http://", "https://")):
-            raise InputError("fetch setting proxy must start with http:// or https://")
+        if self.proxy and not isinstance(self.proxy, Proxy):
+            object.__setattr__(self, "proxy", _proxy(self.proxy))
 
     @property
     def user_agent(self) -> str:
-        return f"{ROBOT_NAME} (news research bot{f'; +{self.contact}' if self.contact else ''})"
+        return f"{ROBOT_NAMES[0]} (p3 news research bot{f'; +{self.contact}' if self.contact else ''})"
 
     def allows(self, host: str, port: int) -> bool:
         """Whether the user configured this host. An IPv6 address is listed in brackets, as in a URL."""
@@ -56,3 +64,16 @@ class FetchPolicy:
                 raise InputError(f"{url} is not a URL: {error}") from error
             hosts.append(parts.netloc.rpartition("@")[2] + default)
         return replace(self, allowed_hosts=tuple(hosts))
+
+
+def _proxy(address: str) -> Proxy:
+    """No message quotes the address, since it may hold a password."""
+    parts = re.fullmatch(r"(https?://)(?:[^/?#\\\s]*@)?((?:[\w.-]+|\[[\da-fA-F:.]+\])(?::\d{1,5})?/?)", address)
+    if not parts:
+        raise InputError(
+            "fetch setting proxy must be like http://host:port or https://user:password@host:port, "
+            "with any /, ? or # in the password percent-encoded"
+        )
+    proxy = Proxy(parts[1] + parts[2])
+    proxy.with_password = address
+    return proxy

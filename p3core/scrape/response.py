@@ -1,9 +1,11 @@
 """What came of fetching a URL."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from p3core.records import Article, Event
+
+NOT_MODIFIED = 304
 
 Outcome = Literal[
     "ok",
@@ -20,6 +22,17 @@ Outcome = Literal[
 ]
 
 
+class Version(NamedTuple):
+    """What a server calls one state of a page, so that it need not send that state again."""
+
+    etag: str | None = None
+    last_modified: str | None = None
+
+    def conditions(self) -> dict[str, str]:
+        headers = {"If-None-Match": self.etag, "If-Modified-Since": self.last_modified}
+        return {name: value for name, value in headers.items() if value}
+
+
 @dataclass(frozen=True, slots=True)
 class Response:
     url: str  # exactly as it was asked for
@@ -32,6 +45,7 @@ class Response:
     may_train: bool = True  # False where the site signals ai-train=no
     may_input: bool = True  # False where the site signals ai-input=no
     should_retry: bool = False  # whether a later run may fare better
+    version: Version = Version()  # noqa: RUF009
 
     @property
     def ok(self) -> bool:

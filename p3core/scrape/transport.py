@@ -17,7 +17,7 @@ from urllib3.exceptions import HTTPError
 from urllib3.util import Url
 
 from p3core.scrape.addresses import DEFAULT_PORTS, resolve
-from p3core.scrape.policy import FetchPolicy
+from p3core.scrape.policy import FetchPolicy, Proxy
 from p3core.scrape.response import FetchError
 from p3core.scrape.stop import Stop
 
@@ -47,7 +47,7 @@ class Transport:
         """Made once: loading the certificates costs more than a request."""
         return ssl.create_default_context(cafile=os.environ.get("REQUESTS_CA_BUNDLE") or DEFAULT_CA_BUNDLE_PATH)
 
-    def get(self, target: Url, max_bytes: int, seconds: float, stop: Stop) -> Reply:
+    def get(self, target: Url, max_bytes: int, seconds: float, stop: Stop, headers: Mapping[str, str]) -> Reply:
         late = Stop()
         timer = threading.Timer(seconds, late.set)
         timer.daemon = True
@@ -56,7 +56,7 @@ class Transport:
             timer.start()
             connect = partial(self._connect, stops=(stop, late), cleanup=cleanup)
             try:
-                reply = self._send(target, max_bytes, connect, cleanup)
+                reply = self._send(target, headers, max_bytes, connect, cleanup)
             except (OSError, HTTPError, ValueError) as error:
                 if not late.is_set():
                     raise FetchError("network_error", _root_cause(error)) from None
@@ -65,16 +65,21 @@ class Transport:
             return reply
 
     def _send(
-        self, target: Url, max_bytes: int, connect: Callable[[str, int], socket.socket], cleanup: ExitStack
+        self,
+        target: Url,
+        headers: Mapping[str, str],
+        max_bytes: int,
+        connect: Callable[[str, int], socket.socket],
+        cleanup: ExitStack,
     ) -> Reply:
         proxies = {}
-        if self._policy.proxy:
+        if isinstance(self._policy.proxy, Proxy):
             host, port = target.host or "", target.port or DEFAULT_PORTS[target.scheme or ""]
             resolve(host, port, self._policy.allows(host, port))
-            proxies["all"] = self._policy.proxy
+            proxies["all"] = self._policy.proxy.with_password
         adapter = _Adapter(connect, self._tls if target.scheme == "https" else None)
         cleanup.callback(adapter.close)
-        request = requests.Request("GET", target.url, self._headers).prepare()
+        request = requests.Request("GET", target.url, {**self._headers, **headers}).prepare()
         with adapter.send(request, stream=True, proxies=proxies) as answer:
             content = bytearray()
             if 200 <= answer.status_code < 300:

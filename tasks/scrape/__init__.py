@@ -39,6 +39,14 @@ def scrape_sources(run: Run, settings: Settings, scope: Scope, excerpts: bool = 
 
 
 @step
+def read_feeds(run: Run, settings: Settings) -> Counts:
+    """The feeds and their new articles alone. A source that fails is left for the next full scrape to report."""
+    with _collector(run, settings, Scope()) as collector:
+        collect_feeds(collector, feeds_to_read(collector))
+    return collector.counts
+
+
+@step
 def parse_again(run: Run, settings: Settings, scope: Scope) -> Counts:
     with _collector(run, settings, scope, newest_wins=True) as collector:
         reparse_pages(collector)

@@ -63,6 +63,7 @@ class Collector:
             "detail": detail or None,
             "should_retry": response.should_retry or outcome in _MAY_PASS,
             "fetched_at": now(),
+            **(response.version._asdict() if kind == "feed" else {}),
             "outlet": card and self.outlets.resolve(card.outlet, card.url),
             "side": card and self._side_of(card),
         }

@@ -4,11 +4,12 @@ import logging
 
 from p3core.errors import SourceError
 from tasks.scrape.collector import Collector
-from tasks.scrape.history import LINK_FAILED, OUT_OF_SCOPE
+from tasks.scrape.history import LINK_FAILED, OUT_OF_SCOPE, STALE
 from warehouse.runs import Run
 
 log = logging.getLogger(__name__)
 
+FEEDS_FLOW = "feeds"  # the light runs between nights, as the ledger calls them
 MIN_FAILURES = 3  # among pages, fewer failures than this are chance
 ALLSIDES_ADVICE = (
     "If AllSides refuses scripts, p3 does not work round that. Save its story pages in a browser and run "
@@ -16,14 +17,25 @@ ALLSIDES_ADVICE = (
 )
 # First attempts only, for pages: a night that retries yesterday's failures in vain has lost nothing new.
 # Nor has one that asks only outlets which never gave a text, such as paywalled papers.
+# A run answers for the pages that the light runs fetched since the last check, because those check nothing.
+# A feed that was stale from the start yields only on its first night, when its old entries are new to the warehouse.
 _SOURCES = f"""
-    WITH tried AS (
-        SELECT *, run_id = $1 AS is_now, outcome IN ('ok', '{OUT_OF_SCOPE}', '{LINK_FAILED}') AS is_ok,
+    WITH marked AS (
+        SELECT *, flow IS NOT DISTINCT FROM '{FEEDS_FLOW}' AS is_light,
+               fetched_at < max(fetched_at) FILTER (NOT is_light AND run_id <> $1) OVER () AS is_checked,
+               fetched_at < min(fetched_at) OVER page + INTERVAL 20 HOUR
+                   AND NOT bool_or(outcome = 'ok') OVER page AS is_first_night
+        FROM fetches LEFT JOIN (SELECT run_id, flow FROM runs) USING (run_id)
+        WINDOW page AS (PARTITION BY kind, url)),
+    tried AS (
+        SELECT *, run_id = $1 OR (kind = 'article' AND is_light AND NOT coalesce(is_checked, false)) AS is_now,
+               outcome IN ('ok', '{OUT_OF_SCOPE}', '{LINK_FAILED}')
+                   OR (outcome = '{STALE}' AND is_first_night) AS is_ok,
                bool_or(is_ok) OVER (PARTITION BY kind, outlet) AS has_given,
                CASE kind WHEN 'list' THEN 'the AllSides list' WHEN 'story' THEN 'AllSides stories'
                          WHEN 'feed' THEN 'the feed of ' || outlet || ', ' || url
                          WHEN 'article' THEN 'article pages of the ' || side END AS source
-        FROM fetches
+        FROM marked
         QUALIFY kind IN ('list', 'feed') OR is_ok OR fetched_at = min(fetched_at) OVER (PARTITION BY kind, url))
     SELECT source, any_value(kind) AS kind, count(*) FILTER (is_now) AS requests,
            count(*) FILTER (is_now AND has_given) AS expected,

@@ -10,6 +10,7 @@ from warehouse.store import Row, Warehouse
 
 OUT_OF_SCOPE = "out_of_scope"  # the outcome of a story that --since, --until or --outlet kept wholly or partly out
 LINK_FAILED = "link_failed"  # of a story that is stored, but lacks the URL of an article behind a /news/ page
+STALE = "stale"  # of a feed whose newest entry is old
 
 
 class _Past(NamedTuple):

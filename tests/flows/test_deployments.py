@@ -1,6 +1,7 @@
 """prefect.yaml on a real Prefect server and worker, as `p3 serve` starts them. All news comes from loopback."""
 
 import datetime as dt
+import json
 import os
 import signal
 import subprocess
@@ -10,8 +11,15 @@ import uuid
 
 import pytest
 import requests
+import yaml
+from cronsim import CronSim
 
-from flows.deploy import _placed, is_due
+from flows.deploy import FILE, _placed, is_due
+from flows.folder import taking_turns
+from flows.scrape import scrape
+from tasks.configuration import load_settings
+from tasks.scrape.scope import Scope
+from tasks.settings import Settings
 from tests.invented_web import Web, sample_stories
 from tests.news import corpus, write_jsonl
 from tests.processes import free_port, processes_in, wait_until
@@ -32,6 +40,36 @@ def test_with_a_gpu_pool_the_night_hands_decoding_to_a_worker_that_must_have_one
     assert generate["work_pool"] == {"name": "big", "job_variables": {"env": {"P3_RUNNER__GPU": "true"}}}
 
 
+def test_the_feeds_are_read_at_least_hourly_in_a_queue_of_their_own():
+    deployments = {each["name"]: each for each in yaml.safe_load(FILE.read_text())["deployments"]}
+    times = CronSim(deployments["feeds"]["schedules"][0]["cron"], dt.datetime(2024, 3, 1))
+    assert [next(times) for _ in range(24)][-1] <= dt.datetime(2024, 3, 2)
+    assert [name for name, each in deployments.items() if "work_queue_name" in each["work_pool"]] == ["feeds"]
+
+
+def test_a_killed_night_leaves_no_slot_taken(warehouse):
+    assert not any("concurrency_limit" in each for each in yaml.safe_load(FILE.read_text())["deployments"])
+    code = f"""from flows.folder import Settings, taking_turns
+with taking_turns(Settings({str(warehouse.folder)!r}), "nightly"): input("held")"""
+    turn = taking_turns(Settings(str(warehouse.folder)), "nightly")
+    with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as night:
+        assert night.stdout.read(4) == b"held"
+        with pytest.raises(TimeoutError):
+            turn.acquire(0)
+        night.kill()
+    with turn.acquire(5):
+        assert turn.is_locked
+
+
+def test_a_proxys_password_is_in_nothing_that_prefect_stores(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("P3_FETCH__PROXY", "http://ida:hunter2@127.0.0.1:3128")
+    parameters = scrape.validate_parameters({"settings": load_settings(), "scope": Scope()})
+    stored = json.dumps(scrape.serialize_parameters(parameters))
+    assert "http://127.0.0.1:3128" in stored and "hunter2" not in stored + repr(parameters)
+    assert "hunter2" in parameters["settings"].fetch.allowing([]).proxy.with_password
+
+
 @pytest.mark.slow
 def test_serve_catches_up_and_each_deployment_ends_green_until_a_source_dries_up(make_site, warehouse, tmp_path):
     web, port = Web(make_site), free_port()
@@ -50,7 +88,8 @@ def test_serve_catches_up_and_each_deployment_ends_green_until_a_source_dries_up
             time.sleep(2)
             assert server.poll() is None
             final = {"state": {"type": {"any_": ["COMPLETED", "FAILED", "CRASHED"]}}}
-            runs = api("flow_runs/filter", {"flow_runs": final, "sort": "START_TIME_ASC"})
+            heavy = {"name": {"any_": ["nightly", "weekly", "new-dump", "backfill", "generate"]}}
+            runs = api("flow_runs/filter", {"flow_runs": final, "deployments": heavy, "sort": "START_TIME_ASC"})
             return len(runs) >= count and [(run["state"]["type"], run["state"]["message"]) for run in runs]
 
         return wait_until(found, 400)
@@ -73,7 +112,15 @@ def test_serve_catches_up_and_each_deployment_ends_green_until_a_source_dries_up
             trigger("generate")
             assert [state for state, _ in ended(6)] == ["COMPLETED"] * 6, ended(6)
             flows = sorted(row["flow"] for row in warehouse.rows("FROM runs WHERE status = 'completed'"))
-            assert flows == ["backfill", "generate", "nightly", "run", "run", "weekly"]
+            assert "feeds" in flows
+            assert [flow for flow in flows if flow != "feeds"] == [
+                "backfill",
+                "generate",
+                "nightly",
+                "run",
+                "run",
+                "weekly",
+            ]
             assert len(warehouse.rows("FROM summaries JOIN articles USING (article_id) WHERE url LIKE 'https%'")) == 9
             assert "p3-counts" in {artifact["key"] for artifact in api("artifacts/filter")}
 

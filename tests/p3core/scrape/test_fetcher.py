@@ -22,7 +22,7 @@ def test_a_page_comes_back_with_its_type_and_the_fetcher_says_who_it_is(site, ma
     assert response.content_type == "text/html; charset=latin-1"
     assert response.may_train and response.may_input and not response.should_retry
     assert site.paths == ["/robots.txt", "/old", "/caf%C3%A9"]
-    assert {r.headers["User-Agent"] for r in site.requests} == {"p3 (news research bot; +desk@lab.example)"}
+    assert {r.headers["User-Agent"] for r in site.requests} == {"pthree (p3 news research bot; +desk@lab.example)"}
 
 
 @pytest.mark.parametrize(

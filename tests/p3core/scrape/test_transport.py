@@ -105,3 +105,9 @@ def test_a_proxy_is_used_only_if_configured_and_the_guard_still_holds(site, make
     assert fetcher.fetch(url).content == b"by proxy"
     assert fetcher.fetch(private.serve("/a")).outcome == "private_address"
     assert proxy.paths == [site.url("/robots.txt"), url]
+
+
+def test_a_proxy_gets_its_password(site, make_site, make_fetcher):
+    proxy = make_site()
+    make_fetcher(proxy=f"http://ida:a%2Fb@{proxy.host}").fetch(site.url("/a"))
+    assert proxy.requests[0].headers["Proxy-Authorization"] == "Basic aWRhOmEvYg=="

@@ -1,0 +1,28 @@
+"""What a deployment does in the folder that it is given: read its settings, and wait for its turn."""
+
+import os
+from pathlib import Path
+
+from filelock import BaseFileLock
+
+from p3core.errors import InputError
+from tasks.configuration import load_settings
+from tasks.settings import Settings
+from warehouse.store import Warehouse
+
+
+def settings_in(folder: str) -> Settings:
+    if not (Path(folder).is_absolute() and Path(folder).is_dir()):  # a worker's own folder is deleted after the run
+        raise InputError(f"folder {folder!r} is not the absolute path of a folder on this worker")
+    os.chdir(folder)
+    return load_settings()
+
+
+def taking_turns(settings: Settings, flow: str) -> BaseFileLock:
+    """A lock that keeps two runs of a flow from overlapping.
+
+    The system frees it when its holder is killed. A slot of Prefect's concurrency limits can stay taken for good,
+    because its server keeps slots in the database and, by default, their leases only in memory.
+    """
+    (warehouse := Warehouse(settings.warehouse)).create()
+    return warehouse.lock(f"flow-{flow}")
