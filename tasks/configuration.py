@@ -5,6 +5,7 @@ import difflib
 import os
 import tomllib
 import typing
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,17 @@ def load_settings(**flags: object) -> Settings:
         return msgspec.convert(values, Settings, strict=False)
     except msgspec.ValidationError as error:
         raise InputError(f"a setting in {FILE}, a P3_ variable or a flag is wrong: {error}") from error
+
+
+def warehouse_folder(flag: str | None = None) -> str:
+    """The warehouse that the settings name. It is found even if another setting is wrong, and so can record that."""
+    if named := flag or os.environ.get("P3_WAREHOUSE"):
+        return named
+    for line in FILE.read_text("utf-8-sig", "replace").splitlines() if FILE.exists() else ():
+        with suppress(ValueError):
+            if isinstance(named := tomllib.loads(line).get("warehouse"), str):
+                return named
+    return Settings.warehouse
 
 
 def _refuse_unknown_keys(values: object, kind: Any, path: str) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from p3core.corpus.urls import domain_of
 from warehouse.store import Warehouse
 
 
@@ -9,9 +10,20 @@ def alias_name(alias: int | None) -> str:
     return f"alias {alias}"
 
 
-class Forgotten:
-    def __init__(self, warehouse: Warehouse) -> None:
-        self._names = {row["name"] for row in warehouse.rows("SELECT name FROM stored_forgotten WHERE reason NOT NULL")}
+def site_name(domain: str) -> str:
+    return f"site {domain}"
 
-    def has(self, outlet: str | None, aliases: Iterable[int | None] = ()) -> bool:
-        return bool(self._names) and not self._names.isdisjoint([outlet, *map(alias_name, aliases)])
+
+def site_names(url: str | None) -> list[str]:
+    """A site includes its subdomains, so a URL is on its host's site and on that of each domain above it."""
+    labels = (domain_of(url) or "").split(".")
+    return [site_name(".".join(labels[start:])) for start in range(len(labels) - 1)]
+
+
+class Forgotten:
+    def __init__(self, warehouse: Warehouse, more: Iterable[str] = ()) -> None:
+        stored = warehouse.rows("SELECT name FROM stored_forgotten WHERE reason NOT NULL")
+        self._names = {row["name"] for row in stored} | set(more)
+
+    def has(self, outlet: str | None, aliases: Iterable[int | None] = (), url: str | None = None) -> bool:
+        return bool(self._names) and not self._names.isdisjoint([outlet, *map(alias_name, aliases), *site_names(url)])

@@ -1,12 +1,17 @@
 """How the latest runs went."""
 
 import datetime as dt
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from warehouse.runs import is_alive, now
+from warehouse.errors import WarehouseError
+from warehouse.runs import is_alive, now, recorded_run
 from warehouse.store import IN_LIST, Row, Warehouse
 
-BRING_NEWS = ["nightly", "run", "backfill", "scrape", "ingest"]  # a compaction that ends well says nothing of these
+WHOLE = ("nightly", "run")  # they do all that the other flows do for the day's news
+ONE_OFF = ("backfill", "ingest")  # they are not expected to run again
+BRING_NEWS = [*WHOLE, *ONE_OFF, "scrape"]  # a compaction that ends well says nothing of these
 _RUNS = """SELECT run_id, flow, status, date_trunc('second', started_at) AS started_utc,
                   to_seconds(date_diff('second', started_at, ended_at)) AS took, error FROM runs"""
 
@@ -16,7 +21,7 @@ class Ailment(NamedTuple):
     is_degraded: bool = False
 
 
-def latest_runs(warehouse: Warehouse, count: int, flows: list[str] | None = None) -> list[Row]:
+def latest_runs(warehouse: Warehouse, count: int | None, flows: list[str] | None = None) -> list[Row]:
     """Newest first. One that has died since the last run started is shown as killed."""
     sql = f"{_RUNS} WHERE ? OR flow {IN_LIST} ORDER BY started_at DESC LIMIT ?"
     dead = {
@@ -27,14 +32,43 @@ def latest_runs(warehouse: Warehouse, count: int, flows: list[str] | None = None
 
 
 def ailment(warehouse: Warehouse, max_age: dt.timedelta) -> Ailment | None:
-    sql = f"SELECT max(ended_at) AS ended FROM runs WHERE status IN ('completed', 'degraded') AND flow {IN_LIST}"
+    """A run that ended badly counts until a later one has done its work well."""
+    sql = f"""SELECT max(ended_at) AS ended FROM runs WHERE status IN ('completed', 'degraded') AND flow {IN_LIST}
+              AND (flow <> 'backfill' OR run_id IN (SELECT run_id FROM articles))"""
     ended = warehouse.rows(sql, BRING_NEWS)[0]["ended"]
     if ended is None or now() - ended > max_age:
         return Ailment("no run has finished " + (f"since {ended:%Y-%m-%d %H:%M} UTC" if ended else "yet"))
-    last = next((run for run in latest_runs(warehouse, 50, BRING_NEWS) if run["status"] != "running"), None)
-    if not last or last["status"] == "completed":
+    asked = {row["run_id"] for row in warehouse.rows("SELECT DISTINCT run_id FROM fetches WHERE kind <> 'article'")}
+    later: set[tuple[str, bool]] = set()  # the flows that have completed since, and whether they asked the sources
+    unwell = []
+    for run in latest_runs(warehouse, None, BRING_NEWS):
+        if run["status"] == "completed":
+            later.add((run["flow"], run["flow"] == "nightly" or run["run_id"] in asked))
+        elif run["status"] != "running" and not any(_makes_good(run, *each) for each in later):
+            unwell.append(run)
+            later.add((run["flow"], True))  # only a flow's latest trouble is of interest
+    if not (last := min(unwell, key=lambda run: run["status"] == "degraded", default=None)):
         return None
-    message = f"the last run, {last['run_id']}, ended as {last['status']}" + (
-        f": {last['error']}" if last["error"] else ""
-    )
-    return Ailment(message, last["status"] == "degraded")
+    message = f"the last {last['flow']}, {last['run_id']}, ended as {last['status']}"
+    return Ailment(message + (f": {last['error']}" if last["error"] else ""), last["status"] == "degraded")
+
+
+@contextmanager
+def early_failure_recorded(folder: str, flow: str) -> Iterator[None]:
+    """A failure before the run has its row in the ledger, such as a typo in p3.toml, gets a failed row of its own."""
+    started = now()
+    try:
+        yield
+    except Exception as error:
+        # Where there is no warehouse yet, or it cannot be written to, the first error is still the one to show.
+        with suppress(WarehouseError, OSError, type(error)):
+            sql, warehouse = "FROM runs WHERE flow = ? AND started_at >= ?", Warehouse(folder)
+            if warehouse.exists() and not warehouse.rows(sql, flow, started):
+                with recorded_run(warehouse, flow):
+                    raise
+        raise
+
+
+def _makes_good(bad: Row, later_flow: str, has_asked_sources: bool) -> bool:
+    covers = later_flow in (*WHOLE, bad["flow"]) or bad["flow"] in ONE_OFF
+    return covers and (has_asked_sources or bad["status"] != "degraded")

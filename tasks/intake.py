@@ -116,7 +116,7 @@ class Intake:
     def _article(self, article: Article) -> list[tuple[Row, bool]]:
         outlet, words = self._outlets.name_outlet(article), hash_words(article.text or "")
         aliases = article_aliases(article, outlet, words)
-        if self._forgotten.has(outlet, aliases):
+        if self._forgotten.has(outlet, aliases, article.url):
             self._reject(Reject(article.origin, article.position, "was removed by `p3 forget`"))
             return []
         article_id, is_new = self._identities.article_id(aliases)

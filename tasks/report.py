@@ -8,11 +8,11 @@ from p3core.metrics.intervals import share
 from p3core.report.page import render
 from p3core.summarize import SUMMARIZERS
 from tasks.step import step
-from warehouse.files import move_into_place
+from warehouse.files import REPORT, move_into_place
 from warehouse.runs import now
 from warehouse.store import IN_LIST, Row, Warehouse
 
-FILE = "report.html"
+FILE = REPORT
 MAX_EVENTS, MAX_ARTICLES_A_SIDE, WORDS_A_SIDE, OUTLETS_A_SIDE = 500, 4, 10, 2
 
 _TOTALS = """SELECT count(*) AS articles, count(DISTINCT outlet) AS outlets, (SELECT count(*) FROM events) AS events,

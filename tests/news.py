@@ -3,6 +3,9 @@
 import json
 import random
 
+import duckdb
+import pyarrow.parquet as pq
+
 from tasks.ingest import Dumps, ingest_dumps
 from tasks.settings import Settings
 from tasks.splits import split_articles
@@ -83,3 +86,13 @@ def contents(warehouse, without=()):
         name: sorted(repr([v for k, v in each.items() if k not in without]) for each in warehouse.rows(f"FROM {name}"))
         for name in VIEWS.keys() - {"runs", "timings", "summary_lineage"}
     }
+
+
+def everything_stored(warehouse):
+    """The values in every batch, spare and snapshot, live or not, and the report."""
+    values = [pq.read_table(file).to_pylist() for file in warehouse.folder.rglob("*.parquet")]
+    for file in warehouse.folder.glob("snapshots/*.duckdb"):
+        with duckdb.connect(file, read_only=True) as snapshot:
+            names = snapshot.execute("SELECT table_name FROM duckdb_tables()").fetchall()
+            values += [snapshot.execute(f"FROM {name}").fetchall() for (name,) in names]
+    return str(values) + "".join(file.read_text() for file in warehouse.folder.glob("report.html"))

@@ -1,38 +1,88 @@
-"""Telling a batch that the disk has damaged from a sound one."""
+"""Telling a file that the disk has damaged from a sound one. A batch or a model lists its files' checksums."""
 
+import errno
 import json
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 
 import xxhash
 
 from warehouse.errors import WarehouseError
+from warehouse.files import twin
 
 FILE = "checksums.json"
 
 
-def write_checksums(batch: Path) -> None:
-    (batch / FILE).write_text(json.dumps({file.name: _checksum(file) for file in batch.glob("*.parquet")}))
+def write_checksums(folder: Path) -> None:
+    files = (file for file in folder.rglob("*") if file.is_file() and file.name != FILE)
+    (folder / FILE).write_text(json.dumps({str(file.relative_to(folder)): checksum(file) for file in files}))
 
 
-def is_damaged(file: Path) -> bool:
+def read_checksums(folder: Path) -> dict[str, str]:
+    """By file name. It is empty where the list itself is missing or damaged."""
     try:
-        return json.loads((file.parent / FILE).read_bytes())[file.name] != _checksum(file)
-    except (FileNotFoundError, ValueError, KeyError):
-        return not file.exists()  # without its checksum, a file that is there gets the benefit of the doubt
+        return dict(json.loads((folder / FILE).read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError):
+        return {}
 
 
-def refuse_damaged(files: Iterable[Path]) -> None:
-    if damaged := next(filter(is_damaged, files), None):
-        raise WarehouseError(
-            f"{damaged} is damaged or missing. Other tables can still be read. Restore it from a backup, or give up "
-            "its batch's rows with `p3 compact --drop-damaged`."
-        )
-
-
-def _checksum(file: Path) -> str:
+def checksum(file: Path) -> str | None:
+    """None where the file is missing, or the disk cannot read it."""
     total = xxhash.xxh3_64()
-    with file.open("rb") as opened:
-        while block := opened.read(1 << 20):
-            total.update(block)
+    try:
+        with file.open("rb") as opened:
+            while block := opened.read(1 << 20):
+                total.update(block)
+    except OSError as error:
+        if error.errno in (errno.ENOENT, errno.EIO):
+            return None
+        raise
     return total.hexdigest()
+
+
+def remembered_checksum(file: Path) -> str | None:
+    """This process reads a file again only if it has been written to since."""
+    try:
+        status = file.stat()
+    except FileNotFoundError:
+        return None
+    return _checksum_of_version(file, status.st_ino, status.st_size, status.st_ctime_ns)
+
+
+def is_damaged(file: Path, *, may_remember: bool = False) -> bool:
+    """Of a batch's file or its spare. The list of checksums can be damaged too, so either one's list will do."""
+    if (found := (remembered_checksum if may_remember else checksum)(file)) is None:
+        return True
+    if found == (own := read_checksums(file.parent).get(file.name)):
+        return False
+    listed = {own, read_checksums(twin(file.parent)).get(file.name)} - {None}
+    return found not in listed if listed else not _is_readable(file)
+
+
+def refuse_damaged(files: Iterable[Path], *, may_remember: bool = False) -> None:
+    for file in files:
+        if is_damaged(file, may_remember=may_remember):
+            raise WarehouseError(
+                f"{file} is damaged or missing. Other tables can still be read. `p3 doctor` shows what can be "
+                "restored, and `p3 compact --drop-damaged` restores it."
+            )
+
+
+@lru_cache(maxsize=4096)
+def _checksum_of_version(file: Path, *version: int) -> str | None:
+    return checksum(file)
+
+
+def _is_readable(file: Path) -> bool:
+    """All that can be checked of a Parquet file whose checksum is lost."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        with pq.ParquetFile(file) as opened:
+            for rows in opened.iter_batches(1024):
+                rows.validate(full=True)
+    except (pa.ArrowException, OSError):
+        return False
+    return True

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate, takewhile
 from pathlib import Path
 
-from warehouse.checksums import is_damaged, refuse_damaged
+from warehouse.checksums import refuse_damaged
+from warehouse.files import BATCHES, SPARES
 from warehouse.manifest import end_old_generations
 from warehouse.runs import Run
 from warehouse.schema import TABLES
@@ -40,19 +41,6 @@ def compact(run: Run, max_bytes: int | None = None, doomed: Doomed | None = None
     return count if is_due else 0
 
 
-def drop_damaged(warehouse: Warehouse) -> list[Path]:
-    """Take the batches that have a damaged file off the list. A copy of what is left of each stays in damaged/."""
-    with warehouse.lock("compact"):
-        batches = warehouse.batches()
-        bad = [
-            b for b, tables in batches.items() if any(is_damaged(warehouse.files(t, {b: tables})[0]) for t in tables)
-        ]
-        for batch in filter(Path.exists, map(warehouse.batch_folder, bad)):
-            shutil.copytree(batch, warehouse.folder / "damaged" / batch.name, dirs_exist_ok=True)
-        warehouse.withdraw(bad)
-    return [warehouse.folder / "damaged" / batch for batch in bad]
-
-
 def _merge(warehouse: Warehouse, table: str, files: list[Path], staged: Path, doomed: Doomed) -> int:
     refuse_damaged(files)  # or the damage would get a new checksum
     condition, parameters = doomed.get(table, ("false", ()))
@@ -74,8 +62,9 @@ def _sweep(warehouse: Warehouse, wait: bool) -> None:
     """Delete the batches that are off the list. If one is still being read, the next compaction does."""
     if end_old_generations(warehouse.folder, wait=wait):
         with warehouse.lock("commit"):
-            unlisted = set((warehouse.folder / "batches").glob("*")) - set(
-                map(warehouse.batch_folder, warehouse.batches())
-            )
+            listed = warehouse.batches()
+            unlisted = [
+                f for kind in (BATCHES, SPARES) for f in warehouse.folder.glob(f"{kind}/*/") if f.name not in listed
+            ]
         for folder in unlisted:
             shutil.rmtree(folder)

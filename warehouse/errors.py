@@ -1,5 +1,19 @@
 """The error that the warehouse raises for users to read."""
 
+import re
+
+_URL = re.compile(r"[a-z][a-z\d+.-]+:/", re.IGNORECASE)  # with one slash, which is what a Path leaves of the two
+
 
 class WarehouseError(Exception):
     """The folder cannot be used as a warehouse. The message says why."""
+
+
+def refuse_url(path: object, name: str) -> None:
+    """Taken as a path, s3://news would make a local folder named `s3:`."""
+    if _URL.match(str(path)):
+        url = re.sub(":/(?!/)", "://", str(path), count=1)
+        raise WarehouseError(
+            f"{url} is a URL, but {name} must be a path on this machine. Give a local or mounted path, and copy the "
+            "files with your storage's own tool."
+        )

@@ -1,7 +1,16 @@
-"""Writes that survive a crash."""
+"""Where a warehouse keeps its files, and writes that survive a crash."""
 
 import os
 from pathlib import Path
+
+BATCHES, SPARES = "batches", "spares"
+REPORT = "report.html"
+ERASURE_PLAN = "erasing.json"  # it is there only while `p3 forget` has not finished
+
+
+def twin(folder: Path) -> Path:
+    """The folder of a batch's spare copy, or the folder of a spare copy's batch."""
+    return folder.parents[1] / (BATCHES if folder.parent.name == SPARES else SPARES) / folder.name
 
 
 def sync(path: Path) -> None:

@@ -2,13 +2,15 @@
 
 import fcntl
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+import xxhash
+
 from warehouse.errors import WarehouseError
-from warehouse.files import move_into_place
+from warehouse.files import BATCHES, SPARES, move_into_place
 from warehouse.schema import FORMAT_VERSION
 
 Batches = dict[str, dict[str, int]]  # batch id -> table -> rows, oldest first
@@ -18,31 +20,65 @@ FILE = "manifest.json"
 class Manifest(NamedTuple):
     batches: Batches
     generation: int = 0  # it rises whenever batches leave the list
+    format: int = FORMAT_VERSION
+    columns: Sequence[str] = ()  # each as table.column, of the last p3 that wrote
+
+
+def copies(folder: Path) -> tuple[Path, Path]:
+    """The manifest, and the spare that is read in its place while it is damaged or missing."""
+    return folder / FILE, folder / SPARES / FILE
 
 
 def read_manifest(folder: Path) -> Manifest:
-    if not (folder / FILE).exists():
+    if not any(map(Path.exists, copies(folder))):
         return Manifest({})
-    try:
-        stored = json.loads((folder / FILE).read_bytes())
-        if stored["format"] != FORMAT_VERSION:
-            raise WarehouseError(
-                f"{folder} has format version {stored['format']}, and this p3 reads version {FORMAT_VERSION}. "
-                "Upgrade p3 to open it."
-            )
-        return Manifest({batch["id"]: batch["tables"] for batch in stored["batches"]}, stored.get("generation", 0))
-    except (ValueError, KeyError, TypeError) as error:
-        raise WarehouseError(f"{folder / FILE} is not a p3 manifest ({error!r})") from error
+    if not (manifest := next(filter(None, map(_read, copies(folder))), None)):
+        raise WarehouseError(
+            f"{folder / FILE} is damaged, or is not a p3 manifest, and there is no sound spare copy of it. The rows in "
+            f"{folder / BATCHES} are untouched. Restore the warehouse from a backup."
+        )
+    if manifest.format > FORMAT_VERSION:
+        raise WarehouseError(
+            f"{folder} has format version {manifest.format}, and this p3 reads up to version {FORMAT_VERSION}. "
+            "Upgrade p3 to open it."
+        )
+    return manifest
+
+
+def is_sound(file: Path) -> bool:
+    return _read(file) is not None
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    """The caller holds the commit lock."""
-    (folder / "locks").mkdir(exist_ok=True)
+    """The caller holds the commit lock. The spare comes first, so that it never lacks a batch that was committed."""
+    for name in ("locks", SPARES):
+        (folder / name).mkdir(exist_ok=True)
     _claim_file(folder, manifest.generation).touch()
-    listed = [{"id": batch, "tables": tables} for batch, tables in manifest.batches.items()]
-    new = folder / "manifest.new"
-    new.write_text(json.dumps({"format": FORMAT_VERSION, "generation": manifest.generation, "batches": listed}))
-    move_into_place(new, folder / FILE)
+    stored = manifest._asdict() | {"batches": [{"id": name, "tables": own} for name, own in manifest.batches.items()]}
+    text, new = json.dumps(stored | {"checksum": _checksum(stored)}), folder / "manifest.new"
+    first, spare = copies(folder)
+    new.write_text(text)
+    new.replace(spare)
+    new.write_text(text)
+    move_into_place(new, first)
+
+
+def _read(file: Path) -> Manifest | None:
+    try:
+        stored = dict(json.loads(file.read_bytes()))
+        version, listed = int(stored["format"]), stored.pop("checksum", None)
+        if version > FORMAT_VERSION and listed in (None, _checksum(stored)):
+            return Manifest({}, format=version)
+        if version < 1 or listed != (_checksum(stored) if version > 1 or listed else None):  # format 1 has none
+            return None
+        batches = {batch["id"]: batch["tables"] for batch in stored["batches"]}
+        return Manifest(batches, stored.get("generation", 0), version, stored.get("columns", ()))
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return None
+
+
+def _checksum(stored: object) -> str:
+    return xxhash.xxh3_64_hexdigest(json.dumps(stored).encode())
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from warehouse.files import ERASURE_PLAN
 from warehouse.store import Row, Warehouse
 
 if TYPE_CHECKING:
@@ -55,26 +56,35 @@ class Run:
 def recorded_run(
     warehouse: Warehouse, flow: str, flow_run_id: str | None = None, *, alone: bool = False
 ) -> Iterator[Run]:
-    """A run that the ledger shows as running, and then as it ended. One that is `alone` waits for the others to end."""
+    """A run that the ledger shows as running, and then as it ended. One that is `alone` waits for the others to end.
+
+    If a `p3 forget` was stopped halfway, the run finishes that first, while later runs wait.
+    """
     warehouse.create()
     run = Run(warehouse)
     row = {"flow": flow, "status": "running", "started_at": now(), "flow_run_id": flow_run_id}
-    with ExitStack() as locks:
+    with ExitStack() as locks, ExitStack() as door:
         while True:
-            with ExitStack() as door:
-                door.enter_context(warehouse.lock("start"))
-                others = (lock.name.removeprefix("run-") for lock in (warehouse.folder / "locks").glob("run-*"))
-                if not (alone and any(is_alive(warehouse, other) for other in others)):
-                    locks.enter_context(warehouse.lock(f"run-{run.run_id}"))
-                    if alone:
-                        locks.enter_context(door.pop_all())
-                    break
-            time.sleep(0.5)  # with the door open: a run under way may be waiting for one that has yet to start
+            door.enter_context(warehouse.lock("start"))
+            must_erase = (warehouse.folder / ERASURE_PLAN).exists()
+            if not ((alone or must_erase) and is_any_alive(warehouse)):
+                break
+            door.close()  # a run under way may be waiting for one that has yet to start
+            time.sleep(0.5)
+        locks.enter_context(warehouse.lock(f"run-{run.run_id}"))
+        if not (alone or must_erase):
+            door.close()
         try:
             _clear_leftovers(warehouse)
             with run.batch() as batch:
                 run.killed = _mark_killed_runs(batch)
                 batch.add("runs", [row])
+            if must_erase:
+                from warehouse.erasure import finish_erasure
+
+                finish_erasure(run)
+            if not alone:
+                door.close()
             yield run
             row |= {"status": "completed"}
             if run.lost_sources:
@@ -110,6 +120,10 @@ def is_alive(warehouse: Warehouse, run_id: str) -> bool:
     except (FileNotFoundError, BlockingIOError) as error:
         return isinstance(error, BlockingIOError)
     return False
+
+
+def is_any_alive(warehouse: Warehouse) -> bool:
+    return any(is_alive(warehouse, lock.name.removeprefix("run-")) for lock in warehouse.folder.glob("locks/run-*"))
 
 
 def _clear_leftovers(warehouse: Warehouse) -> None:

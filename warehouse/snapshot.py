@@ -4,10 +4,12 @@ import json
 import secrets
 import shutil
 from pathlib import Path
+from typing import NamedTuple
 
 import xxhash
 from duckdb import DuckDBPyConnection
 
+from warehouse.checksums import checksum
 from warehouse.dictionary import column_doc
 from warehouse.files import move_into_place
 from warehouse.schema import TABLES
@@ -25,6 +27,7 @@ def publish(warehouse: Warehouse, *, afresh: bool = False) -> Path:
     Each snapshot has a name of its own because DuckDB finds a write-ahead log by file name: replacing one file in
     place would have a log that an analyst left behind replayed onto the new one. The articles' texts are most of it, so
     they are carried over from a copy of the last one. With `afresh` they are not, and no earlier snapshot is kept.
+    The same holds where the last one is from a p3 with other tables, columns or views.
     """
     snapshots, link = warehouse.folder / "snapshots", warehouse.folder / "p3.duckdb"
     partial, name = snapshots / "partial", f"p3-{secrets.token_hex(6)}.duckdb"
@@ -32,9 +35,10 @@ def publish(warehouse: Warehouse, *, afresh: bool = False) -> Path:
         shutil.rmtree(partial, ignore_errors=True)
         partial.mkdir(parents=True)
         try:
+            afresh = afresh or _note(link.resolve()).layout != _layout()
             updates = 0 if afresh else _copy_if_untouched(link.resolve(), partial / name)
             _write(warehouse, partial / name, is_update=bool(updates))
-            (snapshots / f"{name}.json").write_text(json.dumps([_stamp(partial / name), updates]))
+            (snapshots / f"{name}.json").write_text(json.dumps([_layout(), updates, checksum(partial / name)]))
             move_into_place(partial / name, snapshots / name)
             keep = (name,) if afresh else (name, link.resolve().name)  # a reader may have just followed the link
             (partial / "link").symlink_to(Path("snapshots") / name)
@@ -47,19 +51,42 @@ def publish(warehouse: Warehouse, *, afresh: bool = False) -> Path:
     return link
 
 
-def _stamp(file: Path) -> str:
-    """It changes when an analyst writes to the file, and when a new p3 has other tables, columns or views."""
-    return f"{file.stat().st_size} {file.stat().st_mtime_ns} {xxhash.xxh3_64_hexdigest(f'{TABLES} {VIEWS}'.encode())}"
+def untouched_snapshot(warehouse: Warehouse) -> Path | None:
+    """The latest snapshot, unless it is missing or damaged, or an analyst has written to it."""
+    file = (warehouse.folder / "p3.duckdb").resolve()
+    if not file.is_file() or file.with_name(f"{file.name}.wal").exists():
+        return None
+    note = _note(file)  # in format 1 it has no checksum, and starts with the file's size
+    is_untouched = (
+        note.checksum == checksum(file) if note.checksum else note.layout.startswith(f"{file.stat().st_size} ")
+    )
+    return file if is_untouched else None
+
+
+class _Note(NamedTuple):
+    """What the JSON file beside a snapshot says of it."""
+
+    layout: str = ""
+    updates: int = 0
+    checksum: str | None = None
+
+
+def _note(snapshot: Path) -> _Note:
+    try:
+        return _Note(*json.loads(snapshot.with_name(f"{snapshot.name}.json").read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError):
+        return _Note()
+
+
+def _layout() -> str:
+    return xxhash.xxh3_64_hexdigest(f"{TABLES} {VIEWS}".encode())
 
 
 def _copy_if_untouched(last: Path, file: Path) -> int:
     """Returns the number of this update, or 0 where the last snapshot cannot be built on."""
-    try:
-        stamp, updates = json.loads(last.with_name(f"{last.name}.json").read_bytes())
-        if updates < MAX_UPDATES and stamp == _stamp(last) and shutil.copyfile(last, file) and stamp == _stamp(last):
-            return updates + 1
-    except (FileNotFoundError, ValueError):
-        pass
+    note = _note(last)
+    if note.updates < MAX_UPDATES and last.exists() and checksum(shutil.copyfile(last, file)) == note.checksum:
+        return note.updates + 1
     file.unlink(missing_ok=True)
     return 0
 

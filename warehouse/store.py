@@ -12,10 +12,12 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from warehouse.checksums import refuse_damaged, write_checksums
-from warehouse.errors import WarehouseError
-from warehouse.files import move_into_place, sync
-from warehouse.manifest import FILE, Batches, Manifest, claimed_batches, read_manifest, write_manifest
+from warehouse.errors import WarehouseError, refuse_url
+from warehouse.files import BATCHES, SPARES, move_into_place, sync, twin
+from warehouse.manifest import FILE, Batches, Manifest, claimed_batches, copies, read_manifest, write_manifest
+from warehouse.migrations import migrate
 from warehouse.schema import TABLES, Table
+from warehouse.spares import copy_batch
 from warehouse.views import VIEWS
 
 if TYPE_CHECKING:
@@ -72,19 +74,20 @@ class Warehouse:
     """A folder that need not exist yet: until the first run it reads as empty."""
 
     def __init__(self, folder: Path | str) -> None:
+        refuse_url(folder, "the warehouse")
         self.folder = Path(folder).expanduser().absolute()
         self.manifest = self.folder / FILE
 
     def exists(self) -> bool:
-        return self.manifest.exists()
+        return any(map(Path.exists, copies(self.folder)))
 
     def create(self) -> None:
-        """Make the folder a warehouse, unless it is one. A folder that holds other files is refused."""
-        found = {path.name for path in self.folder.glob("[!.]*")} - {"locks", "manifest.new"}
+        """Make the folder a warehouse of this format. A folder that holds other files is refused."""
+        found = {path.name for path in self.folder.glob("[!.]*")} - {"locks", "manifest.new", SPARES}
         if self.folder.is_file() or (found and not self.exists()):
             raise WarehouseError(f"{self.folder} is not empty and has no manifest.json, so it is not a p3 warehouse")
         with self.lock("commit"):
-            write_manifest(self.folder, read_manifest(self.folder))
+            write_manifest(self.folder, migrate(self.folder, read_manifest(self.folder)))
 
     def lock(self, name: str) -> "BaseFileLock":
         """A lock among processes, which the system frees when its holder dies."""
@@ -99,19 +102,20 @@ class Warehouse:
         """Make the batch in the folder `staged` live, in all its tables at once: last, or in the place of others."""
         write_checksums(staged)
         sync(staged)  # the slow part, before others have to wait
+        copy_batch(staged, spare := staged.with_name(f"{staged.name}.spare"))
         with self.lock("commit"):
-            move_into_place(staged, self.batch_folder(staged.name))
-            batches, generation = read_manifest(self.folder)
-            listed = {staged.name if batch in replaced else batch: own for batch, own in batches.items()}
-            write_manifest(self.folder, Manifest(listed | {staged.name: tables}, generation + bool(replaced)))
-
-    def withdraw(self, unwanted: Sequence[str]) -> None:
-        with self.lock("commit"):
-            batches, generation = read_manifest(self.folder)
-            write_manifest(self.folder, Manifest({b: batches[b] for b in batches if b not in unwanted}, generation + 1))
+            move_into_place(staged, folder := self.batch_folder(staged.name))
+            twin(folder).parent.mkdir(exist_ok=True)
+            spare.replace(twin(folder))
+            before = read_manifest(self.folder)
+            listed = {staged.name if batch in replaced else batch: own for batch, own in before.batches.items()}
+            after = before._replace(
+                batches=listed | {staged.name: tables}, generation=before.generation + bool(replaced)
+            )
+            write_manifest(self.folder, after)
 
     def batch_folder(self, batch: str) -> Path:
-        return self.folder / "batches" / batch
+        return self.folder / BATCHES / batch
 
     def files(self, table: str, batches: Batches) -> list[Path]:
         return [self.batch_folder(batch) / f"{table}.parquet" for batch, tables in batches.items() if table in tables]
@@ -121,11 +125,16 @@ class Warehouse:
 
     @contextmanager
     def connect(self, sql: str | None = None) -> Iterator[duckdb.DuckDBPyConnection]:
-        """A connection that sees the batches live now. Given `sql`, only what that names is set up."""
+        """A connection that sees the batches live now. Given `sql`, only what that names is set up.
+
+        DuckDB reads a file with a flipped bit as if it were sound, so the checksums of what is named are verified.
+        """
+        named = names_read(" ".join(VIEWS) if sql is None else sql)
         needed = {f"stored_{name}" for name in TABLES} | VIEWS.keys()
-        needed = needed if sql is None or _ASKS_FOR_CATALOG.search(sql) else names_read(sql)
+        needed = needed if sql is None or _ASKS_FOR_CATALOG.search(sql) else named
         with claimed_batches(self.folder) as batches, tempfile.TemporaryDirectory(prefix="p3-") as spill:
             files = {name: self.files(name, batches) for name in TABLES if f"stored_{name}" in needed}
+            refuse_damaged((f for name in files if f"stored_{name}" in named for f in files[name]), may_remember=True)
             definitions = {f"stored_{name}": current_rows(TABLES[name], own) for name, own in files.items()}
             definitions |= {name: view.sql for name, view in VIEWS.items() if name in needed}
             config = {"autoinstall_known_extensions": "false", "memory_limit": MEMORY_LIMIT, "temp_directory": spill}
@@ -158,7 +167,7 @@ class Warehouse:
         """A throwaway warehouse that starts with this one's rows. What is committed to it never reaches this one."""
         with claimed_batches(self.folder) as batches, tempfile.TemporaryDirectory(prefix="p3-") as folder:
             copy = Warehouse(folder)
-            (copy.folder / "batches").mkdir()
+            (copy.folder / BATCHES).mkdir()
             for batch in batches:
                 copy.batch_folder(batch).symlink_to(self.batch_folder(batch))
             write_manifest(copy.folder, Manifest(batches))

@@ -59,15 +59,16 @@ def status(
     """Show the latest runs, the models, and what the warehouse holds."""
     from p3 import overview
     from p3.terminal import print_table, say
-    from tasks.configuration import load_settings
+    from tasks.configuration import load_settings, warehouse_folder
     from tasks.health import ailment, latest_runs
     from tasks.tallies import row_counts
     from warehouse.store import Warehouse
 
     if max_age is not None and not (age := re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?([mhd])", max_age.lower())):
         raise InputError(f"--max-age {max_age} is not an age such as 90m, 26h or 8d")
-    store = Warehouse(load_settings(warehouse=warehouse).warehouse)
+    store = Warehouse(warehouse_folder(warehouse))
     if not store.exists():
+        load_settings(warehouse=warehouse)
         print(f"There is no warehouse at {store.folder} yet. Start with `p3 run --sample` or `p3 run PATH`.")
     else:
         if runs := latest_runs(store, RUNS_SHOWN):
@@ -80,6 +81,7 @@ def status(
     if max_age and age and (found := ailment(store, dt.timedelta(**{_UNITS[age[2]]: float(age[1])}))):
         say(f"p3: {found.message}")
         raise typer.Exit(DEGRADED if found.is_degraded else 1)
+    load_settings(warehouse=warehouse)  # last, so that a wrong setting does not hide the runs that it made fail
 
 
 def export(

@@ -10,31 +10,61 @@ from p3.launch import existing_warehouse
 from p3core.errors import InputError
 
 if TYPE_CHECKING:
+    from tasks.mend import Damage
     from warehouse.store import Warehouse
 
 models_app = typer.Typer(help="List the models, promote one, or roll one back.", rich_markup_mode=None)
 
 
 def compact(
-    drop_damaged: Annotated[bool, typer.Option("--drop-damaged", help="Give up the batches that are damaged.")] = False,
+    drop_damaged: Annotated[
+        bool,
+        typer.Option("--drop-damaged", help="Restore damaged files, and give up the rows that cannot be restored."),
+    ] = False,
     warehouse: options.Warehouse = None,
 ) -> None:
     """Merge all batches into one, and drop old snapshots. Runs and queries can go on meanwhile."""
-    from p3.terminal import plain
+    from tasks.mend import KEPT, mend
     from warehouse import compaction
     from warehouse.runs import recorded_run
     from warehouse.snapshot import publish
 
     store = _opened(warehouse, "compact")
-    for folder in compaction.drop_damaged(store) if drop_damaged else ():
-        print(plain(f"Gave up a damaged batch. What is left of it is in {folder}"))
+    if drop_damaged and (mended := mend(store, _confirm_mending)):
+        lost = sum(damage.lost for damage in mended)
+        print(f"Restored {sum(damage.rows for damage in mended) - lost:,} rows, and gave up {lost:,}")
+        if lost:
+            print(f"What is left of their files is in {KEPT}/, in the warehouse")
     with recorded_run(store, "compact") as run:
         print(f"Merged {compaction.compact(run):,} batches")
-    publish(store, afresh=drop_damaged)
+    publish(store)
+
+
+def doctor(warehouse: options.Warehouse = None) -> None:
+    """Verify every checksum, and say how to mend what is damaged. It exits 1 if it finds any damage."""
+    from p3.terminal import plain
+    from tasks.doctor import examine
+
+    if not (findings := examine(_opened(warehouse, "examine"))):
+        print("The warehouse is sound: its manifest, batches, spares, snapshot and models show no damage.")
+        return
+    for finding in findings:
+        print(plain(f"{finding.fault}\n  {finding.remedy}"))
+    raise typer.Exit(1)
+
+
+def _confirm_mending(damages: "list[Damage]") -> None:
+    from p3.terminal import plain
+
+    print(plain("\n".join(map(str, damages))), flush=True)
+    if (lost := sum(damage.lost for damage in damages)) and sys.stdin.isatty():
+        typer.confirm(f"Give up {lost:,} rows?", abort=True)
 
 
 def forget(
-    outlet: Annotated[list[str] | None, typer.Option(metavar="NAME", help="All of this outlet's articles.")] = None,
+    outlet: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="All articles of this outlet, its desks and its site.")
+    ] = None,
     url: Annotated[list[str] | None, typer.Option(help="The article at this address.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count the articles, and remove nothing.")] = False,
     undo: Annotated[
@@ -47,9 +77,7 @@ def forget(
     from p3.terminal import say
     from tasks import forget as forgetting
     from tasks.configuration import load_settings
-    from tasks.report import write_report
     from warehouse.runs import recorded_run
-    from warehouse.snapshot import publish
 
     if not (outlet or url):
         raise InputError("give --outlet or --url")
@@ -65,10 +93,8 @@ def forget(
             print(f"{forgetting.remember(run, request)} of them can be collected again")
         return
     say("Waiting for runs and queries that are under way, if there are any")
-    with recorded_run(store, "forget", alone=True) as run:
+    with forgetting.forgetting_run(store) as run:
         print(f"Removed {forgetting.forget(run, request):,} articles")
-        write_report(store)
-    publish(store, afresh=True)
 
 
 @models_app.callback(invoke_without_command=True)

@@ -47,7 +47,7 @@ class Collector:
         self._side_of = side_finder(self.run.warehouse, self.settings)
 
     def is_forgotten(self, card: Article) -> bool:
-        return self.forgotten.has(self.outlets.resolve(card.outlet, card.url), [url_alias(card.url)])
+        return self.forgotten.has(self.outlets.resolve(card.outlet, card.url), [url_alias(card.url)], card.url)
 
     def log(self, kind: str, response: Response, fault: Fault | None = None, card: Article | None = None) -> None:
         """Record a request. `fault` is what was wrong with the answer, if one came; `card` is what it was for."""

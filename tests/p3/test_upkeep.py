@@ -2,8 +2,10 @@
 
 import datetime as dt
 import json
+import signal
+import subprocess
+import sys
 
-import duckdb
 import pyarrow.parquet as pq
 import pytest
 
@@ -19,19 +21,11 @@ from tasks.settings import Settings
 from tasks.stances import score_stances
 from tasks.trace import trace_summaries
 from tests.invented_web import Web, sample_stories
-from tests.news import corpus, ingest, row
+from tests.news import corpus, everything_stored, ingest, row
+from tests.processes import wait_until
 from warehouse.runs import Run, now, recorded_run
 from warehouse.snapshot import publish
-
-
-def everything_stored(warehouse):
-    batches = [pq.read_table(file).to_pylist() for file in warehouse.folder.rglob("*.parquet")]
-    for file in warehouse.folder.glob("snapshots/*.duckdb"):
-        with duckdb.connect(file, read_only=True) as snapshot:
-            batches += [
-                snapshot.execute(f"FROM {name}").fetchall() for (name,) in snapshot.execute("SHOW TABLES").fetchall()
-            ]
-    return str(batches) + (warehouse.folder / "report.html").read_text()
+from warehouse.store import Warehouse
 
 
 def test_a_forgotten_outlet_leaves_no_trace_and_is_not_ingested_again_until_that_is_undone(p3, warehouse):
@@ -100,6 +94,11 @@ def test_exports_are_whole_and_keep_text_as_text(p3, warehouse, tmp_path):
         ([("nightly", "completed", 25), ("nightly", "running", 1)], "ended as killed"),
         ([("nightly", "degraded", 2)], "ended as degraded"),
         ([("nightly", "failed", 3), ("run", "completed", 2)], None),
+        ([("nightly", "failed", 3), ("ingest", "completed", 2)], "ended as failed"),
+        ([("nightly", "degraded", 3), ("backfill", "completed", 2), ("run", "completed", 1)], "ended as degraded"),
+        ([("nightly", "degraded", 25), ("nightly", "completed", 1)], None),
+        ([("nightly", "completed", 27), ("backfill", "completed", 1)], "no run has finished since"),
+        ([("ingest", "failed", 3), ("scrape", "completed", 2)], None),
     ],
 )
 def test_an_old_killed_or_degraded_run_is_an_ailment(warehouse, runs, message):
@@ -120,3 +119,39 @@ def test_status_and_models_answer_with_their_exit_codes(p3, warehouse):
     assert "starter-guide" in p3("models").stdout
     result = p3("models", "promote", "guide-nothing")
     assert result.returncode == 2 and "`p3 models` lists them" in result.stderr
+
+
+def test_a_typo_in_the_settings_leaves_a_failed_run_that_status_shows(p3, tmp_path):
+    with recorded_run(Warehouse(tmp_path / "news"), "run"):
+        pass
+    (tmp_path / "p3.toml").write_text('warehouse = "news"\nlimit = = 5\n')
+    assert p3("run").returncode == 2
+    result = p3("status", "--max-age", "26h")
+    assert result.returncode == 1 and "failed" in result.stdout and "ended as failed: p3.toml" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["query", "FROM runs", "--warehouse", "s3://news/p3"],
+        ["export", "articles", "--out", "gs://news/a.csv"],
+        ["review", "export", "--out", "https://news.example/sheets"],
+    ],
+)
+def test_a_url_is_refused_as_a_path(p3, tmp_path, arguments):
+    result = p3(*arguments)
+    assert result.returncode == 2 and f"{arguments[-1]} is a URL" in result.stderr and not list(tmp_path.iterdir())
+
+
+def test_ctrl_c_is_one_line_even_where_duckdb_turns_it_into_an_error(tmp_path):
+    endless = "SET threads = 1; COPY (SELECT 1) TO 'started.csv'; SELECT sum(hash(range)) FROM range(10000000000000)"
+    command = [sys.executable, "-m", "p3", "query", endless]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, preexec_fn=_hear_ctrl_c) as process:
+        wait_until((tmp_path / "started.csv").exists, 60)
+        process.send_signal(signal.SIGINT)
+        _, *said = process.stderr.read().splitlines()  # the first line says that there is no warehouse
+    assert process.returncode == 130 and len(said) == 1 and said[0].startswith("p3: Interrupted")
+
+
+def _hear_ctrl_c():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)

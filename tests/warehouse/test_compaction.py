@@ -11,8 +11,7 @@ import duckdb
 import pytest
 
 from tests.news import contents, corpus, ingest
-from warehouse.compaction import compact, drop_damaged
-from warehouse.errors import WarehouseError
+from warehouse.compaction import compact
 from warehouse.runs import recorded_run
 from warehouse.snapshot import publish
 from warehouse.store import Warehouse
@@ -52,20 +51,6 @@ def test_a_reader_keeps_its_batches_through_a_compaction(warehouse):
         assert len(reader.execute("FROM articles").fetchall()) == 6
     merge(warehouse)
     assert len(list((warehouse.folder / "batches").iterdir())) == 2
-
-
-@pytest.mark.parametrize("harm", [lambda data: data[:-20], lambda data: data[:8] + bytes(200) + data[208:], None])
-def test_a_damaged_batch_is_named_harms_nothing_else_and_can_be_given_up(warehouse, harm):
-    ingest(warehouse, corpus(2))
-    add(warehouse, "rejects", *({"origin": f"file {n}", "position": n, "reason": "why"} for n in range(500)))
-    (file,) = warehouse.files("rejects", warehouse.batches())
-    file.write_bytes(harm(file.read_bytes())) if harm else file.unlink()
-    for attempt in (lambda: warehouse.rows("FROM rejects"), lambda: merge(warehouse), lambda: publish(warehouse)):
-        with pytest.raises(WarehouseError, match=f"{file.parent.name}/rejects.parquet is damaged"):
-            attempt()
-    assert len(warehouse.rows("FROM articles")) == 6
-    assert drop_damaged(warehouse)[0].is_dir() and merge(warehouse)
-    assert warehouse.rows("FROM rejects") == [] and len(warehouse.rows("FROM articles")) == 6
 
 
 def test_a_full_disk_is_named_and_what_was_committed_stays(tmp_path, p3):

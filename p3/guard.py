@@ -1,0 +1,53 @@
+"""What happens round every command: URLs are refused as paths, and the warehouse learns what it must."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from warehouse.errors import WarehouseError, refuse_url
+
+_MONITORED = ("run", "scrape", "ingest")  # commands that cron may start, with nobody there to read an error
+
+
+def guarded(command: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(command)
+    def call(**given: Any) -> None:
+        for name, value in given.items():
+            if isinstance(value, Path):
+                refuse_url(value, f"--{name.replace('_', '-')}")
+        if "warehouse" not in given or given.get("sample"):
+            return command(**given)
+        from tasks.configuration import warehouse_folder
+
+        folder = warehouse_folder(given["warehouse"])
+        _finish_forgetting(folder)
+        if command.__name__ not in _MONITORED or given.get("dry_run"):
+            return command(**given)
+        from tasks.health import early_failure_recorded
+
+        with early_failure_recorded(folder, command.__name__):
+            return command(**given)
+
+    return call
+
+
+def _finish_forgetting(folder: str) -> None:
+    """Where that cannot be done, a command that only reads goes on, and so does the one that mends damage."""
+    from warehouse.files import ERASURE_PLAN
+
+    if not (Path(folder).expanduser() / ERASURE_PLAN).exists():
+        return
+    from p3.terminal import say
+    from tasks.forget import forgetting_run
+    from warehouse.runs import is_any_alive
+    from warehouse.store import Warehouse
+
+    if is_any_alive(warehouse := Warehouse(folder)):  # that run is at work on it
+        return
+    say("Finishing a `p3 forget` that was stopped halfway")
+    try:
+        with forgetting_run(warehouse):
+            pass
+    except (WarehouseError, OSError) as error:
+        say(f"It cannot be finished yet, so its articles may still be shown: {error}")
