@@ -11,6 +11,7 @@ from p3core.corpus.fingerprints import is_among
 from p3core.errors import InputError
 from p3core.metrics.intervals import Figure
 from tasks.settings import Settings
+from warehouse.checksums import write_checksums
 from warehouse.files import move_into_place
 from warehouse.runs import Run
 from warehouse.store import Row, Warehouse
@@ -111,6 +112,7 @@ def store(run: Run, folder: Path, card: Card, gain: Figure | None, measure: str)
     log.info("%s: %s", card.model_id, verdict)
     card.save(folder)
     if not (target := run.warehouse.model_folder(card.model_id)).exists():  # a killed run may have left it, whole
+        write_checksums(folder)
         move_into_place(folder, target)
     with run.warehouse.lock("models"), run.batch() as batch:
         batch.add("models", [_row(card, verdict, is_starter=False)])
