@@ -5,9 +5,9 @@ from prefect.runtime import flow_run
 
 from flows.folder import settings_in, taking_turns
 from flows.outcome import report_killed
+from tasks.health import FEEDS_FLOW
 from tasks.intake import Counts
 from tasks.scrape import read_feeds
-from tasks.scrape.health import FEEDS_FLOW
 from warehouse.runs import recorded_run
 from warehouse.store import Warehouse
 
@@ -15,7 +15,7 @@ from warehouse.store import Warehouse
 @flow(name="p3-feeds")
 def feeds(folder: str) -> Counts:
     """It loads no model and publishes no snapshot. The next night does both for what it stored."""
-    settings = settings_in(folder)
+    settings = settings_in(folder, FEEDS_FLOW)
     with (
         taking_turns(settings, FEEDS_FLOW),
         recorded_run(Warehouse(settings.warehouse), FEEDS_FLOW, flow_run.id) as this,

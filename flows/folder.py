@@ -6,16 +6,19 @@ from pathlib import Path
 from filelock import BaseFileLock
 
 from p3core.errors import InputError
-from tasks.configuration import load_settings
+from tasks.configuration import load_settings, warehouse_folder
+from tasks.health import early_failure_recorded
 from tasks.settings import Settings
 from warehouse.store import Warehouse
 
 
-def settings_in(folder: str) -> Settings:
+def settings_in(folder: str, flow: str) -> Settings:
+    """If a setting is wrong, the ledger gets a failed run of that flow."""
     if not (Path(folder).is_absolute() and Path(folder).is_dir()):  # a worker's own folder is deleted after the run
         raise InputError(f"folder {folder!r} is not the absolute path of a folder on this worker")
     os.chdir(folder)
-    return load_settings()
+    with early_failure_recorded(warehouse_folder(), flow):
+        return load_settings()
 
 
 def taking_turns(settings: Settings, flow: str) -> BaseFileLock:

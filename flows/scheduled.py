@@ -28,7 +28,7 @@ from warehouse.runs import Run
 @flow(name="p3-nightly")
 def nightly(folder: str, generate_by: str | None = None) -> Outcome:
     """`generate_by` names a deployment that does the decoding, on a GPU's work pool."""
-    settings = settings_in(folder)
+    settings = settings_in(folder, "nightly")
     with taking_turns(settings, "nightly"), published_run(settings, "nightly") as (this, outcome):
         this.deadline = time.monotonic() + 60 * settings.nightly.minutes
         outcome.counts = scrape_sources(this, settings, Scope())
@@ -44,7 +44,7 @@ def nightly(folder: str, generate_by: str | None = None) -> Outcome:
 
 @flow(name="p3-generate")
 def generate(folder: str, minutes: float | None = None) -> Outcome:
-    settings = settings_in(folder)
+    settings = settings_in(folder, "generate")
     with published_run(settings, "generate") as (this, outcome):
         this.deadline = time.monotonic() + 60 * (settings.nightly.minutes if minutes is None else minutes)
         write_outputs(this, settings, outcome, recent_articles(this, settings.nightly.days))
@@ -54,7 +54,7 @@ def generate(folder: str, minutes: float | None = None) -> Outcome:
 @flow(name="p3-weekly")
 def weekly(folder: str) -> Outcome:
     """Retraining, and whatever reads the whole corpus."""
-    settings = settings_in(folder)
+    settings = settings_in(folder, "weekly")
     with taking_turns(settings, "weekly"), published_run(settings, "weekly") as (this, outcome):
         train_stance(this, only_missing=False)
         score_stances(this)
@@ -67,13 +67,13 @@ def weekly(folder: str) -> Outcome:
 
 @flow(name="p3-new-dump")
 def new_dump(folder: str, path: str) -> Outcome:
-    return run.fn(settings_in(folder), Dumps((path,)))
+    return run.fn(settings_in(folder, "run"), Dumps((path,)))
 
 
 @flow(name="p3-backfill")
 def backfill(folder: str, since: dt.date, until: dt.date, scrape: bool = True) -> Outcome:
     """Collect those days, and write the summaries and flips of all their articles. It has no time budget."""
-    settings, scope = settings_in(folder), Scope(since, until)
+    settings, scope = settings_in(folder, "backfill"), Scope(since, until)
     with published_run(settings, "backfill") as (this, outcome):
         if scrape:
             outcome.counts = scrape_sources(this, settings, scope)

@@ -36,9 +36,10 @@ def warehouse_folder(flag: str | None = None) -> str:
     """The warehouse that the settings name. It is found even if another setting is wrong, and so can record that."""
     if named := flag or os.environ.get("P3_WAREHOUSE"):
         return named
-    for line in FILE.read_text("utf-8-sig", "replace").splitlines() if FILE.exists() else ():
+    text = FILE.read_text("utf-8-sig", "replace") if FILE.exists() else ""
+    for part in (text, *text.splitlines()):
         with suppress(ValueError):
-            if isinstance(named := tomllib.loads(line).get("warehouse"), str):
+            if isinstance(named := tomllib.loads(part).get("warehouse"), str):
                 return named
     return Settings.warehouse
 

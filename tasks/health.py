@@ -12,6 +12,7 @@ from warehouse.store import IN_LIST, Row, Warehouse
 WHOLE = ("nightly", "run")  # they do all that the other flows do for the day's news
 ONE_OFF = ("backfill", "ingest")  # they are not expected to run again
 BRING_NEWS = [*WHOLE, *ONE_OFF, "scrape"]  # a compaction that ends well says nothing of these
+FEEDS_FLOW = "feeds"  # the light runs between nights. They cannot stand in for a night
 _RUNS = """SELECT run_id, flow, status, date_trunc('second', started_at) AS started_utc,
                   to_seconds(date_diff('second', started_at, ended_at)) AS took, error FROM runs"""
 
@@ -22,8 +23,13 @@ class Ailment(NamedTuple):
 
 
 def latest_runs(warehouse: Warehouse, count: int | None, flows: list[str] | None = None) -> list[Row]:
-    """Newest first. One that has died since the last run started is shown as killed."""
-    sql = f"{_RUNS} WHERE ? OR flow {IN_LIST} ORDER BY started_at DESC LIMIT ?"
+    """Newest first. One that has died since the last run started is shown as killed.
+
+    Of the runs that read the feeds only the last two are given, or they would crowd the nights out.
+    """
+    sql = f"""{_RUNS} WHERE ? OR flow {IN_LIST}
+              QUALIFY flow <> '{FEEDS_FLOW}' OR row_number() OVER (PARTITION BY flow ORDER BY started_at DESC) <= 2
+              ORDER BY started_at DESC LIMIT ?"""
     dead = {
         r["run_id"] for r in warehouse.rows(f"{_RUNS} WHERE status = 'running'") if not is_alive(warehouse, r["run_id"])
     }
@@ -41,7 +47,7 @@ def ailment(warehouse: Warehouse, max_age: dt.timedelta) -> Ailment | None:
     asked = {row["run_id"] for row in warehouse.rows("SELECT DISTINCT run_id FROM fetches WHERE kind <> 'article'")}
     later: set[tuple[str, bool]] = set()  # the flows that have completed since, and whether they asked the sources
     unwell = []
-    for run in latest_runs(warehouse, None, BRING_NEWS):
+    for run in latest_runs(warehouse, None, [*BRING_NEWS, FEEDS_FLOW]):
         if run["status"] == "completed":
             later.add((run["flow"], run["flow"] == "nightly" or run["run_id"] in asked))
         elif run["status"] != "running" and not any(_makes_good(run, *each) for each in later):

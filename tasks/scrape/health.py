@@ -3,13 +3,13 @@
 import logging
 
 from p3core.errors import SourceError
+from tasks.health import FEEDS_FLOW
 from tasks.scrape.collector import Collector
 from tasks.scrape.history import LINK_FAILED, OUT_OF_SCOPE, STALE
 from warehouse.runs import Run
 
 log = logging.getLogger(__name__)
 
-FEEDS_FLOW = "feeds"  # the light runs between nights, as the ledger calls them
 MIN_FAILURES = 3  # among pages, fewer failures than this are chance
 ALLSIDES_ADVICE = (
     "If AllSides refuses scripts, p3 does not work round that. Save its story pages in a browser and run "

@@ -9,6 +9,8 @@ import sys
 import pyarrow.parquet as pq
 import pytest
 
+from flows.folder import settings_in
+from p3core.errors import InputError
 from tasks.configuration import load_settings
 from tasks.evaluate.flips import evaluate_flips
 from tasks.evaluate.summaries import evaluate_summaries
@@ -98,6 +100,8 @@ def test_exports_are_whole_and_keep_text_as_text(p3, warehouse, tmp_path):
         ([("nightly", "degraded", 3), ("backfill", "completed", 2), ("run", "completed", 1)], "ended as degraded"),
         ([("nightly", "degraded", 25), ("nightly", "completed", 1)], None),
         ([("nightly", "completed", 27), ("backfill", "completed", 1)], "no run has finished since"),
+        ([("nightly", "failed", 3), ("scrape", "completed", 2), ("feeds", "completed", 1)], "ended as failed"),
+        ([("nightly", "completed", 3), ("feeds", "failed", 1)], "the last feeds"),
         ([("ingest", "failed", 3), ("scrape", "completed", 2)], None),
     ],
 )
@@ -121,13 +125,17 @@ def test_status_and_models_answer_with_their_exit_codes(p3, warehouse):
     assert result.returncode == 2 and "`p3 models` lists them" in result.stderr
 
 
-def test_a_typo_in_the_settings_leaves_a_failed_run_that_status_shows(p3, tmp_path):
+def test_a_typo_in_the_settings_leaves_a_failed_run_that_status_shows(p3, tmp_path, monkeypatch):
     with recorded_run(Warehouse(tmp_path / "news"), "run"):
         pass
     (tmp_path / "p3.toml").write_text('warehouse = "news"\nlimit = = 5\n')
     assert p3("run").returncode == 2
     result = p3("status", "--max-age", "26h")
     assert result.returncode == 1 and "failed" in result.stdout and "ended as failed: p3.toml" in result.stderr
+    monkeypatch.chdir(tmp_path.parent)
+    with pytest.raises(InputError):
+        settings_in(str(tmp_path), "nightly")
+    assert "the last nightly" in ailment(Warehouse("news"), dt.timedelta(hours=26)).message
 
 
 @pytest.mark.parametrize(
