@@ -35,7 +35,8 @@ def _by_name(columns: list[str]) -> dict[str, str]:
                 while len(inner) > 1 and inner[-1] in MAIN_KEYS:
                     inner = inner[:-1]
                     names.append((2 + rank, fold("".join(inner)), column))
-    return {name: column for _, name, column in sorted(reversed(names), key=lambda entry: -entry[0])}
+    names.sort(key=lambda entry: entry[0])
+    return {name: column for _, name, column in reversed(names)}
 
 
 class Matcher:
