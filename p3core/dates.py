@@ -25,7 +25,7 @@ def parse_date(value: object, day_first: bool | None = None) -> dt.date | None:
     """
     if isinstance(value, dt.date):
         return _plausible(value.date() if isinstance(value, dt.datetime) else value)
-    if isinstance(value, str | int | float):
+    if isinstance(value, (str, int, float)):
         text = str(value).strip()
         return _parse(text, day_first) if len(text) <= _MAX_LENGTH else None
     return None

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
 from p3core.dates import is_ambiguous, parse_date, shows_day_first
+from p3core.dumps.cells import is_null
 from p3core.dumps.table import Row
 from p3core.errors import InputError
 
@@ -27,10 +28,10 @@ def with_date_order(
     with tempfile.SpooledTemporaryFile(16_000_000) as spool:
         for row in rows:
             for value in dates_of(row):
-                is_either, is_day, order = _reading(value[:100], day_first)
+                is_either, is_read, order = _reading(value[:100], day_first)
                 if is_either:
                     ambiguous = ambiguous or f"row {row.position}: date {value!r}"
-                elif not is_day:
+                elif not is_read:
                     unread, n_unread = unread or f"{value[:40]!r} in row {row.position}", n_unread + 1
                 elif order is not None:
                     shown.setdefault(order, f"{value!r} in row {row.position}")
@@ -56,6 +57,6 @@ def with_date_order(
 
 @lru_cache(maxsize=16384)
 def _reading(value: str, day_first: bool | None) -> tuple[bool, bool, bool | None]:
-    """Whether the date could be either of two days, whether it names a day, and the order that it shows."""
-    is_day = parse_date(value, day_first) is not None
-    return (is_ambiguous(value), is_day, shows_day_first(value)) if day_first is None else (False, is_day, None)
+    """Whether the date could be either of two days, whether it is a day or a blank, and the order that it shows."""
+    is_read = not value.strip() or is_null(value) or parse_date(value, day_first) is not None
+    return (is_ambiguous(value), is_read, shows_day_first(value)) if day_first is None else (False, is_read, None)

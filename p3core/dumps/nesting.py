@@ -11,7 +11,7 @@ _MAX_KEYS = 200  # a larger object is a look-up table, whose keys are data and n
 
 
 def flattened(row: Row) -> Row:
-    if dict not in map(type, row.cells.values()):
+    if row.is_plain or dict not in map(type, row.cells.values()):
         return row
     return Row(row.position, dict(_leaves(row.cells, "", 1)), row.fault)
 

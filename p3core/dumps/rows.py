@@ -7,6 +7,7 @@ from typing import Any
 from p3core.dates import parse_date
 from p3core.dumps.cells import as_domain, as_flag, as_id, as_text, as_url, is_null
 from p3core.dumps.layouts import REFERENCES, Layout
+from p3core.dumps.limits import MAX_FIELD_CHARS
 from p3core.dumps.table import Row
 from p3core.dumps.tidy import tidy_authors, tidy_headline, tidy_text
 from p3core.ratings import parse_rating
@@ -21,7 +22,7 @@ def to_record(origin: str, row: Row, layout: Layout, bound: Mapping[str, str], d
     if row.fault:
         return Reject(origin, row.position, row.fault, row_id)
     try:
-        values = _values(row.cells, layout, bound)
+        values = _values(row, layout, bound)
         if layout.holds == "ratings":
             return _outlet_rating(origin, row.position, values)
         if layout.rating_in_name and (match := re.search(layout.rating_in_name, origin)):
@@ -34,21 +35,28 @@ def to_record(origin: str, row: Row, layout: Layout, bound: Mapping[str, str], d
         return Reject(origin, row.position, str(error), row_id)
 
 
-def _values(cells: Mapping[str, Any], layout: Layout, bound: Mapping[str, str]) -> dict[str, str]:
+def _values(row: Row, layout: Layout, bound: Mapping[str, str]) -> dict[str, str]:
     """The text of each field that is not blank."""
-    values = {}
+    values, cells, is_plain = {}, row.cells, row.is_plain
     for field, column in bound.items():
-        cell = as_url(cells[column]) if field in _ADDRESSES else cells[column]
-        try:
-            text = as_text(cell, ", " if field in ("authors", "topic") else "\n")
-        except ValueError as error:
-            raise ValueError(f"column {column!r} {error}") from None
+        cell = cells[column]
+        if is_plain and type(cell) is str and len(cell) <= MAX_FIELD_CHARS and "\r" not in cell:
+            text: str | None = cell.strip()  # all that `as_text` would do, on the path that millions of cells take
+        else:
+            text = _text(field, column, cell)
         if text and (field == "rating" or not is_null(text)):  # "none" is a rating
             values[field] = text
     for field, meanings in layout.spellings.items():
         if field in values:
             values[field] = meanings.get(values[field].lower(), values[field])
     return values
+
+
+def _text(field: str, column: str, cell: Any) -> str | None:
+    try:
+        return as_text(as_url(cell) if field in _ADDRESSES else cell, ", " if field in ("authors", "topic") else "\n")
+    except ValueError as error:
+        raise ValueError(f"column {column!r} {error}") from None
 
 
 def _article(
@@ -75,8 +83,9 @@ def _article(
         topic=get("topic"),
         id=row_id,
         human_stance=get("human_stance"),
-        references={source: values[field] for field, source in REFERENCES.items() if field in values},
     )
+    if not values.keys().isdisjoint(REFERENCES):
+        article.references = {source: values[field] for field, source in REFERENCES.items() if field in values}
     if "event_id" in values or "event_title" in values:
         date = parse_date(get("event_date"), day_first) or article.date
         key = get("event_id") or f"{values['event_title']} {date or ''}".strip()

@@ -15,11 +15,12 @@ class NothingToRead(InputError):
         self.origin, self.cause = origin, cause
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Row:
     position: int
     cells: dict[str, Any]
     fault: str | None = None  # why the row cannot be used; `cells` then holds what could be saved, for its id
+    is_plain: bool = False  # the format knows that no cell has an object or a NUL, which are slow to look for
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
 
-from p3core.dumps.cells import is_null
 from p3core.dumps.columns import Matcher, fold, listed
 from p3core.dumps.date_order import with_date_order
 from p3core.dumps.evidence import lists_outlets, misleading_columns
@@ -16,6 +15,7 @@ from p3core.dumps.table import NothingToRead, Row, Table, columns_of
 from p3core.records import Annotation, Record
 
 _SAMPLE_ROWS = 50
+_DATES = ("date", "event_date")
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,8 +63,7 @@ def read_table(
 
     def dates_of(row: Row) -> list[str]:
         bound = {} if row.fault else bind(tuple(row.cells))
-        values = (row.cells[bound[field]] for field in ("date", "event_date") if field in bound)
-        return [value for value in values if isinstance(value, str) and value.strip() and not is_null(value)]
+        return [value for field in _DATES if field in bound and isinstance(value := row.cells[bound[field]], str)]
 
     on_layout(Detected(origin, layout.name, dict(bind(columns_of(sample)))))
     day_first = layout.day_first if day_first is None else day_first
@@ -79,13 +78,14 @@ def _layout_of(origin: str, sample: list[Row], matcher: Matcher) -> Layout:
     # A column named "description" describes an article in one file, and an outlet in another.
     if matcher.detect(column for column in columns if fold(column) != "description") is RATINGS:
         bound = matcher.bind(RATINGS, columns)
-        if "excerpt" not in matcher.chosen and lists_outlets(sample, bound):
+        if "description" not in map(fold, matcher.chosen.values()) and lists_outlets(sample, bound):
             return RATINGS
     if (layout := matcher.detect(columns)) and layout is not RATINGS:
         return layout
     if not columns and sample[0].fault:
         raise NothingToRead(origin, f"has no readable row; row {sample[0].position} {sample[0].fault}")
     matcher.check(origin, columns)
-    raise NothingToRead(
-        origin, f"has no column of text or headlines. Found {listed(columns)}. Name one with --column text=NAME"
-    )
+    cause = f"has no column of text or headlines. Found {listed(columns)}. Name one with --column text=NAME"
+    if layout:
+        cause += ". If it is a table of ratings, keep only its columns of outlets, ratings and home pages"
+    raise NothingToRead(origin, cause)

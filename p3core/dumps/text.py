@@ -5,7 +5,7 @@ import logging
 from collections.abc import Iterator
 
 from p3core.dumps.limits import MAX_ROW_CHARS
-from p3core.dumps.streams import HEAD_BYTES, File
+from p3core.dumps.streams import File
 from p3core.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -75,5 +75,5 @@ def check_encoding(encoding: str | None) -> None:
 def _encoding_of(head: bytes) -> str:
     from chardet import detect
 
-    found = detect(head, max_bytes=HEAD_BYTES, include_encodings=_ENCODINGS.split(), compat_names=False)["encoding"]
+    found = detect(head, include_encodings=_ENCODINGS.split(), compat_names=False)["encoding"]
     return (found or "ascii").replace("ascii", "utf-8")

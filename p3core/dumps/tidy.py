@@ -45,10 +45,13 @@ def tidy_text(text: str) -> tuple[str, bool]:
     is_cut = False
     if text[-1] == "]" and (note := _CHARS_LEFT.search(text, len(text) - 30)):
         text, is_cut = text[: note.start()].rstrip(), True
-    if "<" in text and _BLOCK_MARKUP.search(text) and (text[0] == "<" or text[-1] == ">"):
+    if (text[:1] == "<" or text[-1:] == ">") and _BLOCK_MARKUP.search(text):
         text = _without_markup(text, "\n\n")
-    is_teaser = len(text) <= _MAX_TEASER_CHARS and text.endswith(("…", "..."))
-    return text, is_cut or is_teaser or bool(_CUT.search(text, len(text) - 25))
+    end = text[-25:]
+    if "…" in end or "..." in end:
+        is_teaser = len(text) <= _MAX_TEASER_CHARS and end.endswith(("…", "..."))
+        is_cut = is_cut or is_teaser or bool(_CUT.search(end))
+    return text, is_cut
 
 
 def _one_line(text: str, joiner: str) -> str:

@@ -47,13 +47,24 @@ def arrow_rows(origin: str, batches: Iterable[Any], schema: Any = None) -> Itera
     positions = count(1)
     for batch in batches:
         labels = _class_labels(schema or batch.schema)
+        is_plain = all(map(_is_plain, batch.columns))
         for start in range(0, len(batch), BATCH_ROWS):
             with naming_damage(origin, OverflowError, ValueError):
                 rows = batch.slice(start, BATCH_ROWS).to_pylist()
             for cells in rows:
                 for column, names in labels.items():
                     cells[column] = names.get(cells[column])  # -1 means unlabelled
-                yield Row(next(positions), cells)
+                yield Row(next(positions), cells, None, is_plain)
+
+
+def _is_plain(column: Any) -> bool:
+    """Arrow keeps a column's strings in one buffer of UTF-8, where NULs are found far faster than in each string."""
+    import numpy as np
+    import pyarrow as pa
+
+    if column.type not in (pa.string(), pa.large_string()) or not isinstance(column, pa.Array):
+        return bool(pa.types.is_primitive(column.type))
+    return bool(np.frombuffer(column.buffers()[2] or b"", np.uint8).min(initial=1))
 
 
 def _class_labels(schema: Any) -> dict[str, dict[int, str]]:

@@ -40,13 +40,22 @@ def is_prose(text: Text, matcher: Matcher) -> bool:
 
 
 def _header(text: Text, matcher: Matcher, delimiters: str) -> tuple[str, list[str]]:
-    candidates: list[tuple[str, list[str]]] = [(delimiters[0], [])]
-    for delimiter in delimiters:
+    tops: dict[str, list[list[str]]] = {delimiter: [] for delimiter in delimiters}
+    for delimiter, top in tops.items():
         with suppress(csv.Error):  # the wrong delimiter can make one huge field
             rows = csv.reader(io.StringIO(text.head, newline=None), delimiter=delimiter, skipinitialspace=True)
-            candidates.extend((delimiter, cells) for cells in islice(rows, MAX_TITLE_ROWS + 2))
+            top.extend(islice(rows, MAX_TITLE_ROWS + 2))
+
+    def rank(candidate: tuple[str, list[str]]) -> tuple[int, int, int]:
+        """Where no row names a field, the delimiter is the one that makes most rows equally wide."""
+        delimiter, cells = candidate
+        score, width = header_rank(cells, matcher)
+        return score, 0 if score or width < 2 else sum(len(row) == len(cells) for row in tops[delimiter]), width
+
     # Under a header of one name, a delimiter in the rows is part of their text, so the first delimiter wins ties.
-    return max(candidates, key=lambda candidate: header_rank(candidate[1], matcher))
+    return max(
+        [(delimiters[0], []), *((delimiter, cells) for delimiter in tops for cells in tops[delimiter])], key=rank
+    )
 
 
 def _split(text: Text, lines: Iterator[str], delimiter: str, header: list[str]) -> Iterator[Line]:

@@ -27,9 +27,14 @@ def header_rank(cells: Sequence[Any], matcher: Matcher) -> tuple[int, int]:
 
 def _known_header(cells: Sequence[Any]) -> list[str] | None:
     """The header that this row lacks, if it is of a corpus that is published without one."""
-    for first_cell, names in HEADERLESS.items():
-        if _width(cells) == len(names.split()) and re.fullmatch(first_cell, str(cells[0]).strip()):
-            return names.split()
+    for first_cell, header in HEADERLESS.items():
+        names = header.split()
+        if (
+            len(cells) >= len(names)
+            and re.fullmatch(first_cell, str(cells[0]).strip())
+            and _is_data(cells[names.index("url") :][:1])
+        ):
+            return [*names, *(f"column {at + 1}" for at in range(len(names), _width(cells)))]
     return None
 
 
@@ -67,7 +72,7 @@ def _header(origin: str, top: list[Sequence[Any]], matcher: Matcher) -> tuple[Se
     at = max(range(len(top)), key=lambda index: header_rank(top[index], matcher))
     header = top[at]
     if known := _known_header(header):
-        return known, next(index for index, cells in enumerate(top) if len(cells) == len(known) and _width(cells) > 3)
+        return known, next(index for index, cells in enumerate(top) if _width(cells) > 3)  # a title row has fewer
     if _is_gdelt(header):
         cause = "is one of GDELT's raw tables, which have no header and no text. Use its DOC API's article list"
         raise NothingToRead(origin, cause)

@@ -1,5 +1,6 @@
 """Saved HTML pages and feeds. The scraper's parsers say what each one holds."""
 
+import re
 from collections.abc import Iterator
 
 from p3core.dumps.limits import MAX_PAGE_BYTES
@@ -9,6 +10,7 @@ from p3core.errors import InputError
 from p3core.records import Record, Reject
 
 TOO_LARGE = f"is over {MAX_PAGE_BYTES // 10**6} MB, which is the limit for a page or a feed"
+_FEED_END = re.compile(rb"</(?:\w{1,20}:)?(?:rss|feed|rdf)\s*>", re.IGNORECASE)
 
 
 def read_html(file: File, encoding: str | None) -> Iterator[Record]:
@@ -34,6 +36,8 @@ def read_feed(file: File, encoding: str | None) -> Iterator[Record]:
         records = parse_feed(content, file.origin, encoding=encoding)
     except InputError as error:
         raise NothingToRead(file.origin, str(error).removeprefix(file.origin).lstrip()) from error
+    if not _FEED_END.search(content.replace(b"\0", b"")):  # the parser stops quietly where the bytes do
+        raise InputError(f"{file.origin}: is an RSS or Atom feed that is truncated, since it has no closing tag")
     if not records:
         raise NothingToRead(file.origin, "is an RSS or Atom feed with no entries")
     yield from records

@@ -67,6 +67,7 @@ def test_a_foreign_byte_late_in_a_file_rejects_its_row_alone(read):
         (" \n\n", "is empty"),
         ("headline,text\n", "has no rows"),
         ("colour;words\nred;hello\n", "Found 'colour', 'words'. Name one with --column text=NAME"),
+        ("colour\twords\nred\tone, two, three\nblue\tfour\n", "Found 'colour', 'words'"),
         ("source,bias,wording\nDaily Gull,left,hello\n", "--column text=NAME"),
         ('id,text\n1,"cut off in the mid', "is truncated"),
         ("text,text\na,b\n", "2 columns named 'text'"),

@@ -114,6 +114,8 @@ def test_an_export_that_is_cut_off_rejects_its_last_article(read, name, content)
 def test_a_saved_feed_gives_excerpts(read, name, feed):
     [a] = read(name, feed)
     assert (a.headline, a.text, a.is_excerpt, a.outlet) == ("Ferry", "It sails.", True, "The Gull")
+    with pytest.raises(InputError, match="feed that is truncated"):
+        read(name, feed[:-12])
 
 
 @pytest.mark.parametrize(

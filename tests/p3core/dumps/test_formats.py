@@ -42,6 +42,12 @@ def test_parquet(read):
         read("a.parquet", content.getvalue()[:-20])
 
 
+@pytest.mark.parametrize("text", ["fer\0ry", ["fer\0ry"], b"fer\0ry"])
+def test_nuls_are_taken_out_of_parquet_too(read, text):
+    pq.write_table(pa.table({"id": [1], "text": [text]}), content := io.BytesIO())
+    assert read("a.parquet", content.getvalue())[0].text == "ferry"
+
+
 def test_workbook(read):
     workbook = openpyxl.Workbook()
     for row in [[], [None, "Our export"], [None, "ID", "Text", "Date", "Is excerpt"], [None, 4, "One", DAY, True]]:

@@ -79,6 +79,11 @@ def test_a_ratings_table_may_have_other_columns(read, content):
     assert [(r.outlet, r.rating) for r in read("a.csv", content)] == [("Gull", "lean left"), ("Tern", "right")]
 
 
+def test_a_description_that_is_chosen_as_the_text_is_an_articles(read):
+    content = "outlet,rating,description\nGull,left,It sails.\nTern,right,It sinks.\n"
+    assert [article.text for article in read("a.csv", content, {"text": "description"})] == ["It sails.", "It sinks."]
+
+
 @pytest.mark.parametrize(
     "content",
     [
@@ -99,13 +104,13 @@ def test_babe_has_sentences_and_their_outlets_side(read):
     assert (sentence.rating, sentence.url, sentence.is_sentence) == ("left", "https://gull.example/a", True)
 
 
-@pytest.mark.parametrize("delimiter", "\t;")
-def test_mind_needs_no_header(read, delimiter):
+@pytest.mark.parametrize(("delimiter", "end"), [("\t", ""), (";", "|"), ("\t", "|a note")])
+def test_mind_needs_no_header(read, delimiter, end):
     rows = [
         f"N{n}|news|article|Ferry {n}, late|It sails.|https://gull.example/{n}|[1, 2, 3, 4, 5, 6, 7, 8]|[]"
         for n in (1, 2)
     ]
-    articles = read("news.tsv", "\n".join(rows).replace("|", delimiter))
+    articles = read("news.tsv", "\n".join(row + end for row in rows).replace("|", delimiter))
     assert [(a.id, a.position, a.headline, a.text, a.is_excerpt) for a in articles] == [
         (f"N{n}", n, f"Ferry {n}, late", "It sails.", True) for n in (1, 2)
     ]
