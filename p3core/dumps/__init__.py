@@ -1,7 +1,7 @@
 """Reads dumps: files of articles or outlet ratings that a user brings.
 
 `files` finds and unpacks them, `formats` turns each into tables, `layouts` says what their columns mean, and `rows`
-makes the records.
+makes the records, which `tidy` rids of what an exporter added.
 """
 
 from p3core.dumps.layouts import FIELDS

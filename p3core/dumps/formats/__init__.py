@@ -30,7 +30,8 @@ _XML = {".rss", ".atom", ".rdf", ".xml"}
 _DELIMITED = {".csv", ".tsv", ".tab"}
 _BINARY = {".parquet", ".pq", ".arrow", ".feather", ".warc"}
 ZIPPED_SUFFIXES = WORKBOOK_SUFFIXES | {".docx"}  # documents, though their first bytes are those of a zip archive
-SUFFIXES = _PROSE | _JSON | _HTML | _XML | _DELIMITED | _BINARY | ZIPPED_SUFFIXES
+_REFUSED = {".rtf"}  # newspaper databases hand out archives of these, which are better refused by name than skipped
+SUFFIXES = _PROSE | _JSON | _HTML | _XML | _DELIMITED | _BINARY | ZIPPED_SUFFIXES | _REFUSED
 
 # The first element's name, or the doctype's, after any declaration, style sheet and comments.
 _ROOT = re.compile(r"(?:\s*+<(?:\?.*?\?|!--.*?--)>)*+\s*+<(?:!doctype\s+)?([\w:]+)[\s>/]", re.IGNORECASE | re.DOTALL)

@@ -68,7 +68,8 @@ def _word_paragraphs(file: File) -> Iterator[str]:
 
 
 def _uni_rows(origin: str, paragraphs: Iterable[str]) -> Iterator[Row]:
-    position, document, n_chars = 1, [], 0
+    position, n_chars = 1, 0
+    document: list[str] = []
     for paragraph in paragraphs:
         if paragraph == _END:
             yield _uni_row(position, document)
