@@ -1,6 +1,7 @@
 """The Prefect server that a flow started from the command line reports to."""
 
 import os
+import signal
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,9 +22,15 @@ def prefect_server() -> Iterator[None]:
     from prefect.server.api.server import SubprocessASGIServer
 
     server = SubprocessASGIServer()
-    server.start(STARTUP_SECONDS)
-    # It must outlast the block, since Prefect sends its last events and logs as the interpreter exits.
-    _watchdogs.append(watchdog(server.server_process.pid))  # type: ignore[union-attr]
+    # Ctrl-C reaches every process of the terminal. The server inherits this mask and lives on, or Prefect would try
+    # for a minute to tell it that the run was stopped.
+    unblocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        server.start(STARTUP_SECONDS)
+        # It must outlast the block, since Prefect sends its last events and logs as the interpreter exits.
+        _watchdogs.append(watchdog(server.server_process.pid))  # type: ignore[union-attr]
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, unblocked)
     with temporary_settings({PREFECT_API_URL: server.api_url}):  # or each of Ray's workers would start a server
         yield
 
