@@ -6,10 +6,20 @@ _WORD = re.compile(r"[^\W\d_]+")
 # Not "one", which is mostly a pronoun.
 _TWO_ON = "two three four five six seven eight nine ten eleven twelve"
 _COUNTS = {word: str(value) for value, word in enumerate(_TWO_ON.split(), 2)} | {"zero": "0"}
+_CURRENCIES = {"dollar": "$", "usd": "$", "us$": "$", "euro": "€", "eur": "€", "pound": "£", "gbp": "£", "yen": "¥"}
+_SPELLINGS = _COUNTS | _CURRENCIES | {"percent": "%", "per cent": "%", "−": "-"}
 _NUMBER = re.compile(
-    rf"\d+(?:[.,]\d+)*|%|(?<=\d)[kmbt]\b|\b(?:{'|'.join(_COUNTS)}|per ?cent|half|twice|first|second|third|fourth|fifth"
+    r"\d+(?:[.,]\d+)*|[%‰¼-¾⅐-⅞]|(?<=\d)(?:[kmbt]|[mbt]n)\b|(?<![^\s(])[-−+](?=[$€£]?\d)"
+    r"|(?:\b[a-z]{1,2})?\$|[¢-¥\u20a0-\u20c0]|\b(?:usd|eur|gbp)\b"
+    rf"|\b(?:{'|'.join(_COUNTS)}|per ?cent|half|twice|first|second|third|fourth|fifth"
     r"|(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
     r"|(?:dozen|hundred|thousand|[mb]illion|trillion)s?)\b"
+)
+# What a number counts, where another would make it another quantity. These are ordinary words anywhere else.
+_MONEY_AFTER = re.compile(r"[ -]?(dollar|euro|pound|yen|yuan|rupee|peso|ruble|rouble|franc|cent)s?\b")
+_UNIT_AFTER = re.compile(
+    r"[ -]?(minute|hour|day|week|month|year|decade|mile|km|kilomet|met(?=er|re)|acre|kg|ton|mph|point|°[cf]"
+    r"|[ap](?=\.?m\b))(?:ers?|res?|s|\.?m)?\b"
 )
 _NEGATIONS = re.compile(r"\b(?:not|no|never|none|nobody|nothing|neither|nor|without|cannot)\b|n['’]t\b")
 _SAID = re.compile(
@@ -37,22 +47,30 @@ def capitalised(text: str) -> set[str]:
     }
 
 
-def numbers_in_order(text: str) -> list[str]:
-    """Figures, counts and units of size, once each, with "two" as "2" and "1,000" as "1000"."""
-    found = ("%" if "cent" in each else _COUNTS.get(each, each) for each in _NUMBER.findall(text.lower()))
-    return list(dict.fromkeys(each.replace(",", "") for each in found))
+def numbers_in_order(text: str, with_units: bool = True) -> list[str]:
+    """Every figure, count, sign, currency and unit, repeats included, with "two" as "2" and "1,000" as "1000"."""
+    text, found = text.lower(), []
+    for number in _NUMBER.finditer(text):
+        unit = _MONEY_AFTER.match(text, number.end()) or (with_units and _UNIT_AFTER.match(text, number.end()))
+        found += [re.sub(r",(?=\d{3})", "", number[0]), *([unit[1]] if unit else [])]
+    return [_SPELLINGS.get(each, each) for each in found]
 
 
 def numbers(text: str) -> set[str]:
-    return set(numbers_in_order(text))
+    """Without units, since a summary may write "aged 17" as "a 17-year-old"."""
+    return set(numbers_in_order(text, with_units=False))
 
 
 def negations(text: str) -> int:
     return len(_NEGATIONS.findall(text.lower()))
 
 
+def quotations_in_order(text: str) -> list[str]:
+    return [" ".join(words(double or single)) for double, single in _QUOTATION.findall(text)]
+
+
 def quotations(text: str) -> set[str]:
-    return {" ".join(words(double or single)) for double, single in _QUOTATION.findall(text)}
+    return set(quotations_in_order(text))
 
 
 def quoted_spans(text: str) -> list[tuple[int, int]]:

@@ -1,6 +1,7 @@
 """Pretrained checkpoints: where they are on disk, their CTranslate2 int8 form, and the device that runs them."""
 
 import ctypes
+import json
 import logging
 import os
 import shutil
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _CUBLAS = "libcublas.so.12"
-_FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]  # data only: never a pickle
+_FILES = ["*.json", "*.txt", "*.model", "*.jinja", "model*.safetensors"]  # data only: never a pickle
 
 
 class UnconvertibleError(ModelError):
@@ -76,22 +77,68 @@ def checkpoint(name: str) -> Path:
     """The folder of a Hugging Face checkpoint, given by path, NAME or NAME@REVISION. It is downloaded once."""
     if Path(name).is_dir():
         return Path(name).resolve()
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    folder = _snapshot(name)
+    return folder if folder and _is_whole(folder) else download(name)
 
-    repository, revision = name.partition("@")[0], name.partition("@")[2] or None
+
+def download(name: str) -> Path:
+    """Fetches the files that the cache lacks. One that has weights keeps its commit, so that a name stays one model."""
+    from huggingface_hub import snapshot_download
+
+    repository, _, revision = name.partition("@")
+    if (folder := _snapshot(name)) and any(folder.glob("*.safetensors")):
+        revision = folder.name
+    log.info("Downloading %s", name)
     try:
-        files = ("config.json", "model.safetensors", "tokenizer.json")
-        needed = [try_to_load_from_cache(repository, file, revision=revision) for file in files]
-        if all(isinstance(path, str) for path in needed):
-            return Path(str(needed[0])).parent
-        log.info("Downloading %s", name)
-        return Path(snapshot_download(repository, revision=revision, allow_patterns=_FILES))
+        return Path(snapshot_download(repository, revision=revision or None, allow_patterns=_FILES))
     except Exception as error:  # the hub's client raises its own errors, httpx's and OSError
-        raise UnreachableError(
-            f"model {name} is not on this machine and could not be downloaded ({type(error).__name__}). "
-            f"Run `hf download {name}` where there is a network and copy the Hugging Face cache here, "
-            "or name a local folder in p3.toml."
-        ) from error
+        raise _download_error(name, error) from error
+
+
+def configuration(name: str) -> dict[str, Any]:
+    """A checkpoint's config.json, with its decoding settings."""
+    folder = checkpoint(name)
+    files = filter(Path.exists, (folder / file for file in ("config.json", "generation_config.json")))
+    return {key: value for file in files for key, value in json.loads(file.read_bytes()).items()}
+
+
+def _snapshot(name: str) -> Path | None:
+    """The cache's folder for the checkpoint, which is named for its commit."""
+    from huggingface_hub import try_to_load_from_cache
+
+    repository, _, revision = name.partition("@")
+    try:
+        config = try_to_load_from_cache(repository, "config.json", revision=revision or None)
+    except ValueError as error:
+        raise _download_error(name, error) from error
+    return Path(config).parent if isinstance(config, str) else None
+
+
+def _is_whole(folder: Path) -> bool:
+    index = folder / "model.safetensors.index.json"
+    shards = json.loads(index.read_bytes())["weight_map"].values() if index.exists() else ["model.safetensors"]
+    return all((folder / file).exists() for file in {*shards, "tokenizer.json"})
+
+
+def _download_error(name: str, error: Exception) -> ModelError:
+    """Only a fault of the network is an UnreachableError, since only that may pass by itself."""
+    from huggingface_hub import errors
+
+    if isinstance(error, errors.GatedRepoError):
+        page = f"https://huggingface.co/{name.partition('@')[0]}"
+        return ModelError(
+            f"model {name} is gated. Accept its terms at {page}, then run `hf auth login` or set HF_TOKEN."
+        )
+    if isinstance(error, errors.RepositoryNotFoundError | errors.RevisionNotFoundError | errors.HFValidationError):
+        return ModelError(
+            f"model {name} is neither a folder nor a model that Hugging Face shows you. "
+            "Check its spelling, and if it is private, run `hf auth login` or set HF_TOKEN."
+        )
+    return UnreachableError(
+        f"model {name} is not on this machine and could not be downloaded ({type(error).__name__}). "
+        f"Run `hf download {name}` where there is a network and copy the Hugging Face cache here, "
+        "or name a local folder in p3.toml."
+    )
 
 
 def converted(name: str, adapter: Path | None = None, precision: str = "int8") -> Path:

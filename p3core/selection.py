@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 Gate = Callable[[str], str | None]  # says what is wrong with a candidate, or None
+NO_ANSWER = "the model wrote nothing"  # a reason that may pass, so the next run asks again
 
 
 class Output(NamedTuple):

@@ -1,12 +1,20 @@
 """An encoder-decoder checkpoint, giving several candidates for each text."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from p3core.errors import ModelError
-from p3core.pretrained import UnconvertibleError, checkpoint, converted, cores, device, tokenizer, torch_device
+from p3core.pretrained import (
+    UnconvertibleError,
+    checkpoint,
+    configuration,
+    converted,
+    cores,
+    device,
+    tokenizer,
+    torch_device,
+)
 
 
 class Decoding(NamedTuple):
@@ -26,7 +34,7 @@ class Writer(Protocol):
 
 
 def load_writer(name: str) -> Writer:
-    if not _config(name).get("is_encoder_decoder"):
+    if not configuration(name).get("is_encoder_decoder"):
         raise ModelError(f"model {name} is no encoder-decoder. For an instruct model, use the method prompted:{name}")
     try:
         return Seq2Seq(name)
@@ -34,9 +42,9 @@ def load_writer(name: str) -> Writer:
         return TransformersSeq2Seq(name)
 
 
-def _config(name: str) -> dict[str, Any]:
-    files = filter(Path.exists, (checkpoint(name) / file for file in ("config.json", "generation_config.json")))
-    return {key: value for file in files for key, value in json.loads(file.read_bytes()).items()}
+def _precision(config: dict[str, Any]) -> str:
+    """On a GPU "auto" computes in float16, whose range the activations of T5 and PEGASUS overflow."""
+    return "int8_float32" if any(kind in config.get("model_type", "") for kind in ("t5", "pegasus")) else "auto"
 
 
 def _positions(config: dict[str, Any]) -> int:
@@ -49,8 +57,9 @@ class TransformersSeq2Seq:
     def __init__(self, name: str) -> None:
         from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
-        self.config, self._tokenizer = _config(name), AutoTokenizer.from_pretrained(checkpoint(name))
-        self._model = AutoModelForSeq2SeqLM.from_pretrained(checkpoint(name), use_safetensors=True).to(torch_device())
+        self.config, self._tokenizer = configuration(name), AutoTokenizer.from_pretrained(checkpoint(name))
+        model = AutoModelForSeq2SeqLM.from_pretrained(checkpoint(name), use_safetensors=True, dtype="float32")
+        self._model = model.to(torch_device())
 
     def generate(self, texts: Sequence[str], decoding: Decoding) -> list[list[str]]:
         found = []
@@ -75,9 +84,10 @@ class Seq2Seq:
     def __init__(self, name: str, adapter: Path | None = None) -> None:
         import ctranslate2
 
-        folder, self.config = converted(name, adapter), _config(name)
+        folder, self.config = converted(name, adapter), configuration(name)
         self._tokenizer = tokenizer(folder, _positions(self.config))
-        self._model = ctranslate2.Translator(str(folder), device(), compute_type="auto", intra_threads=cores())
+        precision = _precision(self.config)
+        self._model = ctranslate2.Translator(str(folder), device(), compute_type=precision, intra_threads=cores())
         # BART opens every output with <s>, which CTranslate2 does not add.
         first = self.config.get("forced_bos_token_id")
         if first is None and self.config.get("model_type") == "bart":

@@ -14,7 +14,7 @@ from p3core.hashing import digest
 from p3core.methods import Method
 from p3core.progress import progress
 from p3core.records import OTHER_SIDE
-from p3core.selection import Output
+from p3core.selection import NO_ANSWER, Output
 from p3core.sequences import in_batches
 from tasks.corpus import ARTICLES, with_texts
 from tasks.methods import Methods, OutputTable
@@ -27,6 +27,8 @@ from warehouse.store import IN_LIST, Row
 log = logging.getLogger(__name__)
 
 FAILED = "the method failed on it"
+# An output that says nothing of its article, as memory ran out or a model gave no answer, is tried again by each run.
+_IS_SETTLED = f"NOT coalesce(starts_with(reason, '{FAILED}') OR reason = '{NO_ANSWER}', false)"
 
 
 @step
@@ -80,7 +82,8 @@ def _made_before_a_promotion(run: Run, table: OutputTable, method: Method, jobs:
         return blanked([model_id, json.loads(settings)])
 
     now = besides_models(method.model_id, json.dumps(method.settings))
-    sql = f"SELECT article_id, model_id, settings FROM {table} WHERE method = ? AND article_id {IN_LIST}"
+    sql = f"""SELECT article_id, model_id, settings FROM {table}
+              WHERE method = ? AND article_id {IN_LIST} AND {_IS_SETTLED}"""
     rows = run.warehouse.rows(sql, method.name, [job["article_id"] for job in jobs])
     return {row["article_id"] for row in rows if besides_models(row["model_id"], row["settings"]) == now}
 
@@ -99,7 +102,8 @@ def generate(run: Run, methods: Methods, table: OutputTable, name: str, jobs: li
     if not jobs:
         return
     todo = {row["output_id"]: row for row in planned(methods, table, name, jobs)}
-    stored = run.warehouse.rows(f"SELECT output_id FROM all_{table} WHERE output_id {IN_LIST}", list(todo))
+    sql = f"SELECT output_id, {_IS_SETTLED} AS is_settled FROM all_{table} WHERE output_id {IN_LIST}"
+    stored = run.warehouse.rows(sql, list(todo))
     # Back at earlier settings, their outputs are committed again rather than written again.
     sql = f"""SELECT * EXCLUDE (run_id) FROM all_{table} WHERE output_id {IN_LIST}
               AND article_id IN (SELECT article_id FROM stored_articles)
@@ -107,7 +111,10 @@ def generate(run: Run, methods: Methods, table: OutputTable, name: str, jobs: li
     with run.batch() as batch:
         batch.add(table, run.warehouse.rows(sql, list(todo)) if stored else [])
     for row in stored:
-        del todo[row["output_id"]]
+        if row["is_settled"]:
+            del todo[row["output_id"]]
+        else:
+            todo[row["output_id"]]["has_failed"] = True
 
     # Batches are cut in the jobs' order, so a run that resumes decodes the same batches as one that was not stopped.
     rows, size = list(todo.values()), methods.named(table, name).at_once
@@ -118,7 +125,7 @@ def generate(run: Run, methods: Methods, table: OutputTable, name: str, jobs: li
             with run.batch() as batch:
                 batch.add(table, written)
                 batch.add("timings", [{"output_id": row["output_id"], "seconds": seconds} for row in written])
-                failures = (row for row in written if (row["reason"] or "").startswith(FAILED))
+                failures = (row for row in written if (row["reason"] or "").startswith((FAILED, NO_ANSWER)))
                 batch.add("rejects", [_reject(row) for row in failures])
             advance(len(written))
             left -= len(written)
@@ -143,7 +150,7 @@ def decode(methods: Methods, table: OutputTable, name: str, rows: list[Row]) -> 
 
 
 def _outputs(methods: Methods, table: OutputTable, name: str, rows: list[Row]) -> list[Output]:
-    """A bad article costs only its own output. Where all of several fail, the fault is not theirs."""
+    """A bad article costs only its own output. Where all fail, and several of them anew, the fault is not theirs."""
 
     def write(some: list[Row]) -> list[Output]:
         if table == "summaries":
@@ -161,13 +168,13 @@ def _outputs(methods: Methods, table: OutputTable, name: str, rows: list[Row]) -
     if not isinstance(together := attempt(rows), Exception):
         return together
     alone = [attempt([row]) for row in rows]
-    if len(rows) > 1 and all(isinstance(each, Exception) for each in alone):
+    if sum("has_failed" not in row for row in rows) > 1 and all(isinstance(each, Exception) for each in alone):
         raise together
     return [Output(None, f"{FAILED}: {each!r:.200}") if isinstance(each, Exception) else each[0] for each in alone]
 
 
 def _stored(job: Row) -> Row:
-    return {name: value for name, value in job.items() if name != "text"}
+    return {name: value for name, value in job.items() if name not in ("text", "has_failed")}
 
 
 def _reject(row: Row) -> Row:

@@ -35,7 +35,8 @@ _METHODS = f"""
     SELECT method, settings, max(n) AS n,
            {", ".join(f"max({c}) FILTER (metric = 'suc') AS {c}" for c in ("value", "ci_low", "ci_high"))},
            {", ".join(f"max(value) FILTER (metric = '{metric}') AS {metric}" for metric in SHIFTS.values())}
-    FROM evaluations WHERE (task, dataset, side, scorer) = ('summarize', 'test', 'all', 'judge')
+    FROM (FROM evaluations WHERE (task, dataset, side, scorer) = ('summarize', 'test', 'all', 'judge')
+          QUALIFY sample_id = arg_max(sample_id, n) OVER (PARTITION BY method))
     GROUP BY ALL HAVING max(value) FILTER (metric = 'shift_none') IS NOT NULL ORDER BY value DESC, method LIMIT 20"""
 _WORDS = f"""
     SELECT word AS name, ratio AS value, ci_low, ci_high, n_texts AS n FROM word_bias

@@ -38,28 +38,40 @@ class _Cluster:
 
         with remote_options(max_calls=0, **share):  # by default a GPU task gets a new process, and loads its model anew
             task = as_task(_call).with_options(name=function.__name__)
-            return self._runner.submit(task, {"call": _Call(function, arguments)})
+            return self._runner.submit(task, {"call": _Call(function, arguments, "num_gpus" in share)})
 
 
 class _Call:
     """One opaque parameter, so that Prefect does not walk through every row in it."""
 
-    def __init__(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
-        self.function, self.arguments = function, arguments
+    def __init__(self, function: Callable[..., Any], arguments: tuple[Any, ...], wants_gpu: bool) -> None:
+        self.function, self.arguments, self.wants_gpu = function, arguments, wants_gpu
 
 
 def _call(call: _Call) -> Any:
+    from p3core.pretrained import device
+
+    if call.wants_gpu and device() == "cuda":  # the node may have a build of torch that cannot use it
+        _require_gpu()
     return call.function(*call.arguments)
+
+
+def _require_gpu() -> None:
+    """CTranslate2 decodes and torch trains, and each has CUDA libraries of its own."""
+    from p3core.pretrained import device, torch_device
+
+    if device() != "cuda":
+        raise ModelError("runner.gpu asks for a GPU, and this machine has none that CUDA can use")
+    if torch_device() != "cuda":
+        raise ModelError("runner.gpu asks for a GPU, and torch cannot use this machine's. Install torch's CUDA build")
 
 
 @contextmanager
 def workers(settings: RunnerSettings) -> Iterator[None]:
     """Within it, `spread` and `on_gpu` use the runner of the settings. A missing GPU or cluster is an error at once."""
-    from p3core.pretrained import device
-
     if settings.kind == "threads":
-        if settings.gpu and device() != "cuda":
-            raise ModelError("runner.gpu asks for a GPU, and this machine has none that CUDA can use")
+        if settings.gpu:
+            _require_gpu()
         yield
         return
     try:

@@ -215,6 +215,7 @@ TABLES = dict(
             *_INTERVAL,
             Column("n", "The articles that it rests on", "BIGINT"),
             Column("n_left_out", "Test articles left out because a model was trained on their text", "BIGINT"),
+            Column("origin", "The dump that was measured, by its whole path; null for the warehouse's own articles"),
         ),
         _table(
             "analyses",

@@ -156,11 +156,18 @@ VIEWS = {
     "timings": _stored("timings", "One row per output: how long it took"),
     "analyses": _stored("analyses", "One row per analysis of the corpus: what it last read"),
     "evaluations": View(
-        "One row per figure of the latest evaluation of each task and data set, and of each summary or flip method",
-        f"""SELECT * EXCLUDE (commit_order) FROM stored_evaluations e
-           ANTI JOIN analyses a ON a.analysis = e.task AND a.sample_id <> e.sample_id
-           QUALIFY run_id = arg_max(run_id, commit_order)
-                            OVER (PARTITION BY task, dataset, if(task IN {BY_METHOD}, method, ''))""",
+        "One row per figure of the latest evaluation of each task and data set, and of each summary or flip method. "
+        "A method's earlier evaluation stays beside it while it has more articles than any since",
+        f"""WITH latest AS (
+               SELECT *, max(n) OVER own AS size, max(commit_order) OVER own AS place
+               FROM (SELECT *, if(task IN {BY_METHOD}, method, '') AS subject FROM stored_evaluations e
+                     ANTI JOIN analyses a ON a.analysis = e.task AND a.sample_id <> e.sample_id
+                     QUALIFY run_id = arg_max(run_id, commit_order)
+                             OVER (PARTITION BY task, dataset, origin, subject, if(subject = '', '', e.sample_id)))
+               WINDOW own AS (PARTITION BY task, dataset, origin, subject, run_id))
+           SELECT * EXCLUDE (commit_order, subject, size, place) FROM latest
+           QUALIFY coalesce(size > max(size) OVER (PARTITION BY task, dataset, origin, subject ORDER BY place
+                                                   RANGE BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING), true)""",
     ),
     "cases": View(
         "One row per best or worst summary of each method's latest evaluation, beside plain's",

@@ -1,5 +1,6 @@
 """What a flip must keep. Each gate says what is wrong with a candidate, or nothing."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from p3core import facts
@@ -31,14 +32,22 @@ class WordGates:
         return f"adds {added} words, which is room for a new claim" if added > MAX_ADDED_WORDS else None
 
     def keeps_names(self, flip: str) -> str | None:
-        return _changed("name", self.lexicon.names(self.headline), self.lexicon.names(flip))
+        """A flip may leave out a name's repeat, but may not put one name where another stood."""
+        names = self.lexicon.names(self.headline)
+        if fault := _changed("name", names, self.lexicon.names(flip)):
+            return fault
+        remaining = iter(facts.words(self.headline))
+        is_in_step = all(word in remaining for word in facts.words(flip) if word in names)
+        return None if is_in_step else "repeats a name in a new place"
 
     def keeps_numbers(self, flip: str) -> str | None:
         return _changed("number", facts.numbers_in_order(self.headline), facts.numbers_in_order(flip))
 
     def keeps_quotations(self, flip: str) -> str | None:
         changed = facts.quotations(self.headline) ^ facts.quotations(flip)
-        return f"adds, drops or alters the quotation {facts.listed(changed)}" if changed else None
+        if changed:
+            return f"adds, drops or alters the quotation {facts.listed(changed)}"
+        return _changed("quotation", facts.quotations_in_order(self.headline), facts.quotations_in_order(flip))
 
     def keeps_negation(self, flip: str) -> str | None:
         return None if facts.negations(self.headline) == facts.negations(flip) else "adds or drops a negation"
@@ -65,6 +74,6 @@ class Gates(WordGates):
 
 def _changed(kind: str, before: list[str], after: list[str]) -> str | None:
     """Order counts too: it often says who did what to whom."""
-    if changed := set(before) ^ set(after):
+    if changed := {*(Counter(before) - Counter(after)), *(Counter(after) - Counter(before))}:
         return f"adds or drops the {kind} {facts.listed(changed)}"
     return None if before == after else f"changes the order of the {kind}s"

@@ -9,7 +9,7 @@ from p3core.flip.method import Flipper
 from p3core.flip.reframe import NO_FRAMING
 from p3core.flip.teaching import UNFRAMED
 from p3core.language_model import LanguageModel, load_language_model
-from p3core.selection import Output, select
+from p3core.selection import NO_ANSWER, Output, select
 
 CANDIDATES = 4
 VOICES = {"left": "a left-leaning", "center": "a strictly neutral", "right": "a right-leaning"}
@@ -49,6 +49,8 @@ class Prompted(Flipper):
         return self.write([(sentence, to_side) for sentence in sentences], "sentence")
 
     def _gated(self, text: str, to_side: str, candidates: list[str]) -> Output:
+        if not any(candidates):
+            return Output(None, NO_ANSWER)
         if candidates[0].lower().rstrip(".") == UNFRAMED:
             return Output(None, NO_FRAMING)
         gates = Gates(text, self.tools.lexicon, self.tools.entailment, to_side)

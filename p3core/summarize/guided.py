@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from p3core.selection import Output
+from p3core.selection import NO_ANSWER, Output
 from p3core.summarize.compose import Article
 from p3core.summarize.extractive import Extractive
 from p3core.summarize.faithfulness import MIN_SUPPORT, Faithfulness
@@ -46,7 +46,7 @@ class Guided(Extractive):
         mended = [faithfulness.mended(_whole_sentences(draft, article.parts)) for draft in drafts]
         if summary := article.compose(mended, self.words):
             return Output(summary)
-        return Output(self.extract(article), faithfulness.verdict(drafts))
+        return Output(self.extract(article), faithfulness.verdict(drafts) if any(drafts) else NO_ANSWER)
 
     def _source(self, article: Article) -> str:
         if not article.is_political:

@@ -12,7 +12,7 @@ from p3core.diffusion.settings import Sampling
 from p3core.entailment import Entailment
 from p3core.language_model import LanguageModelSettings
 from p3core.methods import Method
-from p3core.selection import Output
+from p3core.selection import NO_ANSWER, Output
 from p3core.seq2seq import Writer, load_writer
 from p3core.stance.model import StanceModel
 
@@ -82,7 +82,7 @@ class Summarizer(Method):
 
     def write(self, texts: list[str]) -> list[Output]:
         """By default, each text's first draft."""
-        return [Output(best) if best else Output(None, "the model wrote nothing") for best, *_ in self.drafts(texts, 1)]
+        return [Output(best) if best else Output(None, NO_ANSWER) for best, *_ in self.drafts(texts, 1)]
 
     def drafts(self, texts: list[str], count: int) -> list[list[str]]:
         """Up to `count` candidates for each text, best first. A method defines this or `write`."""

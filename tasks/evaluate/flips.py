@@ -33,7 +33,7 @@ def evaluate_flips(run: Run, settings: Settings, trial: Trial) -> None:
         scores = list(_scores(run, settings, trial, outputs))
         with run.batch() as batch:
             batch.add_changed("scores", scoring.as_stored(scores))
-            store_figures(batch, "flip", trial.dataset, [row | sample.about for row in figures(scores)])
+            store_figures(batch, "flip", trial.dataset, [row | sample.about for row in figures(scores)], trial.location)
 
 
 def sample_flips(run: Run, settings: Settings, trial: Trial) -> tuple[Sample, list[Row]]:

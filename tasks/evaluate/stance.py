@@ -4,7 +4,6 @@ import logging
 from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
-from pathlib import PurePath
 
 import numpy as np
 
@@ -22,7 +21,7 @@ from p3core.stance.model import Probabilities, load_stance
 from p3core.stance.train import STAGES, train_bag
 from p3core.stance.trials import accuracy_figures, name_swap_figure, readings, true_sides
 from tasks.corpus import MAX_HELD_OUT, held_out, unseen, with_texts
-from tasks.figures import is_measured, store_figures
+from tasks.figures import dataset_name, is_measured, store_figures
 from tasks.ingest import Dumps
 from tasks.models import model_in_use
 from tasks.outlets import side_finder
@@ -105,7 +104,7 @@ def evaluate_stance_on(run: Run, settings: Settings, dumps: Dumps) -> None:
         if is_by_people:  # an outlet with no rating is taken for center
             figures += _baseline("rating", examples, [SIDES.index(row["rated"] or "center") for row in new])
         about = {"sample_id": digest(examples), "scorer": "people" if is_by_people else "rating"}
-        _store(run, PurePath(path).name, [row | about | {"n_left_out": len(rows) - len(new)} for row in figures])
+        _store(run, dataset_name(path), [row | about | {"n_left_out": len(rows) - len(new)} for row in figures], path)
 
 
 def _in_use(warehouse: Warehouse, settings: Settings) -> dict[str, Model]:
@@ -152,6 +151,6 @@ def _without(rows: Iterable[Row], fold: set[str | None]) -> list[Row]:
     return [row for row in rows if _publisher(row) not in fold]
 
 
-def _store(run: Run, dataset: str, figures: list[Row]) -> None:
+def _store(run: Run, dataset: str, figures: list[Row], location: str | None = None) -> None:
     with run.batch() as batch:
-        store_figures(batch, "stance", dataset, figures)
+        store_figures(batch, "stance", dataset, figures, location)

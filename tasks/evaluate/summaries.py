@@ -127,6 +127,6 @@ def _store(
     found = figures([*reported, *scoring.score_rows(articles, ceiling, "judge", judge.model_id)], baseline)
     with run.batch() as batch:
         batch.add_changed("scores", scoring.as_stored(scores))
-        store_figures(batch, "summarize", trial.dataset, [row | sample.about for row in found])
+        store_figures(batch, "summarize", trial.dataset, [row | sample.about for row in found], trial.location)
         about = {"dataset": trial.dataset, "sample_id": sample.about["sample_id"]}
         batch.add_changed("cases", [case | about for case in cases(reported, baseline, judge.model)])

@@ -1,9 +1,9 @@
 """What an evaluation of summaries or flips is asked to do."""
 
 from dataclasses import dataclass
-from pathlib import PurePath
 from typing import Literal
 
+from tasks.figures import dataset_name
 from tasks.ingest import Dumps
 
 
@@ -20,5 +20,9 @@ class Trial:
     steps: tuple[int, ...] = ()  # with each of these step counts
 
     @property
+    def location(self) -> str | None:
+        return self.dump.locations[0] if self.dump else None
+
+    @property
     def dataset(self) -> str:
-        return PurePath(self.dump.locations[0]).name if self.dump else self.split
+        return dataset_name(self.location) if self.location else self.split

@@ -26,6 +26,13 @@ SETTINGS = {
 }
 
 
+def test_a_gpu_that_torch_cannot_use_is_said_at_once(monkeypatch):
+    monkeypatch.setattr("p3core.pretrained.device", lambda: "cuda")
+    monkeypatch.setattr("p3core.pretrained.torch_device", lambda: "cpu")
+    with pytest.raises(ModelError, match="torch cannot use"), workers(RunnerSettings(gpu=True)):
+        pass
+
+
 def test_a_missing_gpu_is_said_at_once(monkeypatch):
     monkeypatch.setattr("p3core.pretrained.device", lambda: "cpu")
     with pytest.raises(ModelError, match="has none"), workers(RunnerSettings(gpu=True)):

@@ -6,6 +6,7 @@ from threading import Thread
 
 import pytest
 import requests
+import transformers
 
 from p3core import flip, summarize
 from p3core.cards import STARTERS, Model
@@ -13,8 +14,9 @@ from p3core.errors import ModelError, UnreachableError
 from p3core.flip.method import Request
 from p3core.language_model import Endpoint, LanguageModelSettings, LocalModel
 from p3core.pretrained import checkpoint
+from p3core.selection import NO_ANSWER
 from p3core.stance.bag import BagStance
-from tests.models import INSTRUCT_MODEL
+from tests.models import INSTRUCT_MODEL, tiny_checkpoint, word_tokenizer
 from tests.news import ARTICLE
 from tests.processes import free_port, wait_until
 
@@ -74,7 +76,7 @@ def test_a_real_server_summarises(tmp_path):
 def test_an_endpoint_is_asked_again_and_its_key_stays_out_of_errors(chat_server, monkeypatch):
     monkeypatch.setenv("P3_API_KEY", "sesame")
     monkeypatch.setattr("urllib3.util.Retry.sleep", lambda *_: None)
-    url, answers, keys = chat_server
+    url, answers, keys, _ = chat_server
     answers += [
         (503, "busy"),
         (200, json.dumps({"choices": [{"message": {"content": " Done. "}}]})),
@@ -87,14 +89,68 @@ def test_an_endpoint_is_asked_again_and_its_key_stays_out_of_errors(chat_server,
         Endpoint(f"http://127.0.0.1:{free_port()}", "m").answer(["Hello"], 5)
 
 
+def completion(content, finish_reason="stop"):
+    return 200, json.dumps({"choices": [{"message": {"content": content}, "finish_reason": finish_reason}]})
+
+
+@pytest.mark.parametrize(
+    ("replies", "expected"),
+    [
+        ([completion("<think>Hm. So.</think>\nIt passed.")], "It passed."),
+        ([completion([{"type": "thinking", "thinking": "Hm."}, {"type": "text", "text": "It passed."}])], "It passed."),
+        ([completion("Hm. The user wants", "length"), completion("Hm.</think>It passed.")], "It passed."),
+        ([completion(None, "length"), completion("It passed.")], "It passed."),
+        ([completion("<think>Hm. So", "length")] * 2, ""),
+        ([completion("It passed. Then the", "length"), (400, "max_tokens is too large")], "It passed."),
+        ([completion("It was", "content_filter")], ""),
+    ],
+)
+def test_an_answer_has_no_reasoning_and_no_cut_off_end(chat_server, replies, expected):
+    url, answers, _, _ = chat_server
+    answers += replies
+    assert Endpoint(url, "m").answer(["Hello"], 5) == [[expected]] and not answers
+
+
+def test_parameters_that_an_endpoint_refuses_are_not_sent_again(chat_server):
+    url, answers, _, bodies = chat_server
+    refusals = ["Unsupported parameter: 'max_tokens'", "Unsupported value: 'temperature'", 'Unknown name "seed"']
+    answers += [*((400, text) for text in refusals), completion("One."), completion("Two.")]
+    assert Endpoint(url, "m").answer(["Hello"], 5, 2) == [["One.", "Two."]]
+    assert bodies[-1].keys() == {"model", "messages", "max_completion_tokens"}
+
+
+def test_an_empty_answer_is_named_as_one_by_every_method(chat_server):
+    url, answers, _, _ = chat_server
+    answers += [completion("")] * 9
+    settings = LanguageModelSettings("m", url)
+    flipper = flip.flipper("prompted", flip.Tools(Model.at(STARTERS / "flipper"), language_model=settings))
+    outputs = [
+        *flipper([Request("Bill passes", "left", "right")]),
+        *(summary(m, settings) for m in ("prompted", "guided:prompted")),
+    ]
+    assert [output.reason for output in outputs] == [NO_ANSWER] * 3
+
+
+def test_a_local_model_stops_at_any_of_its_end_tokens(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    words = word_tokenizer(list("abcdefgh"))
+    words.chat_template = "a {{ messages[0].content }} b"
+    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
+    tiny_checkpoint(transformers.LlamaForCausalLM, folder := tmp_path / "tiny", words, **sizes)
+    ((text,),) = LocalModel(str(folder)).answer(["c"], 8)
+    ends = [words.eos_token_id, words.convert_tokens_to_ids(text.split()[-1])]
+    (folder / "generation_config.json").write_text(json.dumps({"eos_token_id": ends}))
+    assert LocalModel(str(folder)).answer(["c"], 8) == [[text.partition(text.split()[-1])[0].strip()]]
+
+
 @pytest.fixture
 def chat_server():
-    """Its URL, the statuses and bodies that it is to answer with, and the keys that it was sent."""
-    answers, keys = [], []
+    """Its URL, the statuses and bodies that it is to answer with, and the keys and bodies that it was sent."""
+    answers, keys, bodies = [], [], []
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
-            self.rfile.read(int(self.headers["Content-Length"]))
+            bodies.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
             keys.append(self.headers["Authorization"])
             status, body = answers.pop(0)
             self.send_response(status)
@@ -102,6 +158,6 @@ def chat_server():
             self.wfile.write(body.encode())
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/v1", answers, keys
+        Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/v1", answers, keys, bodies
         server.shutdown()

@@ -1,11 +1,14 @@
+import json
 import os
 import sysconfig
+from fnmatch import fnmatch
 from pathlib import Path
 
 import ctranslate2
 import pytest
 
-from p3core import pretrained
+from p3core import pretrained, seq2seq
+from p3core.errors import ModelError, UnreachableError
 from p3core.summarize import Tools, summarizer
 
 
@@ -34,3 +37,49 @@ def test_on_a_gpu_only_a_method_with_a_model_takes_larger_batches(monkeypatch):
     monkeypatch.setattr("p3core.methods.device", lambda: "cuda")
     plain, lead = (summarizer(name, Tools(None, "guide")) for name in ("plain", "lead"))
     assert (plain.at_once, lead.at_once) == (4 * plain.batch_size, lead.batch_size)
+
+
+@pytest.fixture
+def hub(site, tmp_path, monkeypatch):
+    """A hub on loopback, and an empty cache in `tmp_path`."""
+    monkeypatch.setattr("huggingface_hub.constants.ENDPOINT", site.url(""))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
+    return site
+
+
+@pytest.mark.parametrize(("code", "message"), [("GatedRepo", "is gated"), ("RepoNotFound", "Check its spelling")])
+def test_a_model_that_the_hub_refuses_is_no_fault_of_the_network(hub, code, message):
+    hub.serve("/api/models/lab/model/revision/main", status=401, headers={"X-Error-Code": code})
+    with pytest.raises(ModelError, match=message) as caught:
+        pretrained.checkpoint("lab/model")
+    assert hub.paths and not isinstance(caught.value, UnreachableError)
+
+
+def test_a_sharded_checkpoint_stays_at_its_commit_and_comes_with_its_chat_template(hub, tmp_path, monkeypatch):
+    commit, repository, asked = "a" * 40, tmp_path / "models--lab--model", []
+    (folder := repository / "snapshots" / commit).mkdir(parents=True)
+    (repository / "refs").mkdir()
+    (repository / "refs" / "main").write_text(commit)
+    for name in ("config.json", "tokenizer.json", "model-1.safetensors"):
+        (folder / name).touch()
+    shards = {"a": "model-1.safetensors", "b": "model-2.safetensors"}
+    (folder / "model.safetensors.index.json").write_text(json.dumps({"weight_map": shards}))
+
+    def finish(name, revision, allow_patterns):
+        asked.append((revision, any(fnmatch("chat_template.jinja", pattern) for pattern in allow_patterns)))
+        (folder / "model-2.safetensors").touch()
+        return folder
+
+    monkeypatch.setattr("huggingface_hub.snapshot_download", finish)
+    assert pretrained.checkpoint("lab/model") == pretrained.checkpoint("lab/model") == folder
+    assert asked == [(commit, True)]
+
+
+def test_t5_never_computes_in_float16(tmp_path, monkeypatch):
+    (tmp_path / "config.json").write_text('{"model_type": "mt5"}')
+    monkeypatch.setattr(seq2seq, "converted", lambda *_: tmp_path)
+    monkeypatch.setattr(seq2seq, "tokenizer", lambda *_: None)
+    monkeypatch.setattr(ctranslate2, "Translator", lambda *_, compute_type, **__: compute_type)
+    assert seq2seq.Seq2Seq(str(tmp_path))._model == "int8_float32"

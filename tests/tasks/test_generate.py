@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pytest
 
 from p3core.errors import InputError
+from p3core.selection import NO_ANSWER, Output
 from p3core.summarize.extractive import Extractive
 from tasks.evaluate.flips import evaluate_flips
 from tasks.evaluate.samples import summary_sample
@@ -87,7 +88,10 @@ def test_figures_are_the_means_of_their_scores_and_a_second_run_changes_nothing(
     assert contents(warehouse) == before
 
     generate(warehouse, 6)
-    assert [each["n"] for each in warehouse.rows(sql, "lead", "suc")] == [6]
+    sizes = "SELECT list(n ORDER BY n) AS n FROM leaderboard WHERE method = 'lead'"
+    assert warehouse.rows(sizes) == [{"n": [6, 12]}]
+    generate(warehouse, 13)
+    assert warehouse.rows(sizes) == [{"n": [13]}]
 
 
 def test_outputs_stop_being_current_when_their_input_changes(warehouse):
@@ -143,6 +147,18 @@ def test_one_bad_article_is_rejected_and_costs_its_batch_nothing(warehouse, monk
     with pytest.raises(ZeroDivisionError):  # no article is to blame, so none is given up
         summarize_all(warehouse, replace(EXTRACTIVE, summary_words=20))
     assert len(warehouse.rows("FROM rejects")) == 1
+
+
+def test_an_output_that_failed_is_tried_again_until_it_is_written(warehouse, monkeypatch):
+    ingest(warehouse, [row(1), row(2)])
+    faults = (
+        lambda self, texts: [Output(None, NO_ANSWER)] * len(texts),
+        lambda self, texts: 1 / 0,  # a batch of articles that failed before does not end the run
+    )
+    for write, reason in zip((*faults, Extractive.write), (NO_ANSWER, "ZeroDivisionError", "None"), strict=True):
+        monkeypatch.setattr(Extractive, "write", write)
+        summarize_articles(run := Run(warehouse), EXTRACTIVE, newest_articles(run, None))
+        assert [reason in str(each["reason"]) for each in warehouse.rows("FROM summaries")] == [True, True]
 
 
 def test_a_time_budget_takes_the_newest_first_and_leaves_the_rest_for_the_next_run(warehouse, monkeypatch):

@@ -10,12 +10,13 @@ from p3core.entailment import Entailment
 from p3core.flip import FLIPPERS
 from p3core.flip.article import flip_article
 from p3core.flip.edits import Edit, edited
-from p3core.flip.gates import Gates
+from p3core.flip.gates import Gates, WordGates
 from p3core.flip.lexicon import Lexicon
 from p3core.flip.method import Request, Tools
 from p3core.flip.phrasebook import Phrasebook, epithets
 from p3core.flip.teaching import examples_from_pair, prompt, written_examples
 from p3core.flip.triple import triples
+from p3core.selection import first_fault
 from tasks.settings import Settings
 
 LEXICON = Lexicon.load(STARTERS / "flipper")
@@ -69,6 +70,25 @@ def test_numbers_may_not_swap_places():
     assert faults("Council passes the plan 4 to 5", "Council backs the plan 5 to 4") == [
         "changes the order of the numbers"
     ]
+
+
+@pytest.mark.parametrize(
+    ("headline", "flip", "is_kept"),
+    [
+        ("Plan costs $5 million", "Plan costs €5 million", False),
+        ("Plan costs $5bn", "Plan costs $5mn", False),
+        ("Plan costs 5 million dollars", "Plan costs 5 million euros", False),
+        ("2 dead, 5 hurt, 2 missing", "2 dead, 5 hurt, 5 missing", False),
+        ("Growth is -2%", "Growth is 2%", False),
+        ("Mayor gets 5 years", "Mayor gets 5 months", False),
+        ("Marsh sues Whitlow after Marsh loses", "Marsh sues Whitlow after Whitlow loses", False),
+        ("Mayor says 'yes', council says 'maybe'", "Mayor says 'maybe', council says 'yes'", False),
+        ("Plan costs $5,000 for two years, up 3%", "Tax dollars pay $5000 for a 2-year plan, up 3 percent", True),
+    ],
+)
+def test_currencies_units_signs_and_repeats_are_facts(headline, flip, is_kept):
+    found = first_fault(flip, WordGates(headline, LEXICON).on_facts())
+    assert (found is None) == is_kept, found
 
 
 def test_a_lexicon_tells_names_from_words_by_how_prose_writes_them():

@@ -68,6 +68,17 @@ def test_a_later_method_on_fewer_articles_is_paired_with_plain_and_hides_no_figu
     assert best["margin"] > worst["margin"] and best["plain_summary"] == "Unrelated words."
 
 
+def test_dumps_of_one_name_and_a_lighter_evaluation_hide_no_figure(warehouse, tmp_path):
+    for number, name in enumerate(["cnn/test.jsonl", "jan/news.jsonl", "jun/news.jsonl"]):
+        (tmp_path / name).parent.mkdir()
+        dump = Dumps((str(write_jsonl(tmp_path / name, [{"article": text(number, 12)}])),))
+        evaluate(warehouse, "lead", dump=dump)
+    evaluate(warehouse, "lead", dump=dump, is_thorough=False)
+    shown = warehouse.rows("SELECT dataset FROM leaderboard WHERE seconds NOT NULL ORDER BY dataset")
+    assert [each["dataset"] for each in shown] == ["cnn/test.jsonl", "news.jsonl", "news.jsonl"]
+    assert [Trial(Dumps((name,))).dataset for name in ("data/cnn/test", "test")] == ["cnn/test", "./test"]
+
+
 def test_own_summaries_join_by_id_or_text_and_the_rest_is_reported(warehouse, dump, tmp_path):
     rows = [
         ["My run"],
