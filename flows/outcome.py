@@ -10,7 +10,8 @@ from prefect.exceptions import PrefectException
 from prefect.runtime import flow_run
 from prefect.states import Crashed
 
-from tasks.intake import Counts
+from tasks.intake.counts import OUTCOMES, Counts
+from tasks.outlets import apply_ratings, report_own_labels
 from tasks.settings import Settings
 from tasks.tallies import main_figures, row_counts
 from tasks.upkeep import publish_snapshot
@@ -50,6 +51,7 @@ def published_run(settings: Settings, flow: str, *, is_whole: bool = True) -> It
     warehouse = Warehouse(settings.warehouse)
     with recorded_run(warehouse, flow, flow_run.id) as run:
         report_killed(run)
+        apply_ratings(run, settings)
         outcome = Outcome(run.run_id)
         if is_whole:
             from tasks.report import write_report  # its charts take a while to import
@@ -59,6 +61,7 @@ def published_run(settings: Settings, flow: str, *, is_whole: bool = True) -> It
             write_report(warehouse)
         else:
             yield run, outcome
+        report_own_labels(warehouse, settings)
         outcome.lost_sources, outcome.rows = run.lost_sources, row_counts(warehouse)
     with failure_recorded(run):
         publish_snapshot(warehouse)
@@ -77,7 +80,7 @@ def report_killed(run: Run) -> None:
 
 
 def _leave_artifacts(warehouse: Warehouse, outcome: Outcome) -> None:
-    read = {f"rows {name}": getattr(outcome.counts, name) for name in ("read", "stored", "merged", "rejected")}
+    read = {f"rows {name}": getattr(outcome.counts, name) for name in ("read", *OUTCOMES)}
     counts = [{"what": name, "count": count} for name, count in (read | outcome.rows).items()]
     create_table_artifact(counts, "p3-counts", f"Rows of run {outcome.run_id}, and of the warehouse after it")
     if figures := outcome.datasets and main_figures(warehouse, outcome.datasets):

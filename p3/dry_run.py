@@ -13,8 +13,8 @@ _ARTICLES = """
     SELECT a.* EXCLUDE (run_id), event_id, title AS event_title
     FROM (SELECT unnest($1::VARCHAR[]) AS article_id, generate_subscripts($1::VARCHAR[], 1) AS place)
     JOIN articles a USING (article_id)
-    LEFT JOIN (SELECT article_id, arg_max(event_id, commit_order) AS event_id FROM stored_event_articles GROUP BY 1)
-        USING (article_id)
+    LEFT JOIN (SELECT article_id, arg_max(event_id, commit_order) AS event_id FROM stored_event_articles
+               WHERE is_withdrawn IS NOT TRUE GROUP BY 1) USING (article_id)
     LEFT JOIN events USING (event_id) ORDER BY place"""
 
 

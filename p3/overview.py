@@ -33,14 +33,18 @@ _FEW = 30
 
 
 def rows_read(counts: "Counts") -> str:
-    """Reports the first rejects on standard error, and returns the line that accounts for every row."""
+    """Reports the first rejects and conflicts on standard error, and returns the line that accounts for every row."""
     for reject in counts.first_rejects:
         say(f"Rejected {reject}")
     if more := counts.rejected - len(counts.first_rejects):
         say(f"and {more:,} more, which the table `rejects` lists")
+    for conflict in counts.first_conflicts:
+        say(f"Conflict in {conflict}")
+    if counts.updated or counts.conflicts:
+        say("The table `set_aside` keeps any value of an article that was replaced or overruled.")
     return (
         f"Rows read {counts.read:,} = stored {counts.stored:,} + merged as duplicates {counts.merged:,} "
-        f"+ rejected {counts.rejected:,}"
+        f"+ rejected {counts.rejected:,} + updated {counts.updated:,} + conflicts {counts.conflicts:,}"
     )
 
 

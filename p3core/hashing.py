@@ -4,10 +4,12 @@ import json
 
 import xxhash
 
+_as_json = json.JSONEncoder(sort_keys=True, default=str).encode
+
 
 def number(*parts: object) -> int:
     """A 64-bit hash of plain values."""
-    return xxhash.xxh3_64_intdigest(json.dumps(parts, sort_keys=True, default=str).encode())
+    return xxhash.xxh3_64_intdigest(_as_json(parts).encode())
 
 
 def digest(*parts: object) -> str:

@@ -1,13 +1,12 @@
 """The articles that training and evaluation read."""
 
 from p3core.cards import Model
+from p3core.corpus.copies import NO_TEXT
 from p3core.corpus.fingerprints import is_among
-from p3core.hashing import text_digest
 from warehouse.store import IN_LIST, Row, Warehouse
 
 ARTICLES = """(FROM articles
     JOIN (SELECT article_id, text_hash, headline_hash, fingerprints FROM stored_articles) USING (article_id))"""
-NO_TEXT = text_digest(None)  # testing the hash spares reading the texts
 MAX_HELD_OUT = 5000
 
 

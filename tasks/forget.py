@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from p3core.cards import Model
 from p3core.corpus.fingerprints import is_among
-from p3core.corpus.identity import url_alias
+from p3core.corpus.identity import channel_alias, sentence_alias, url_alias
 from p3core.corpus.outlets import Outlet, Outlets
 from p3core.corpus.urls import domain_of
 from p3core.errors import InputError, ModelError
@@ -31,12 +31,12 @@ _DESKS = ("", " (Opinion)", " (Fact Check)")
 
 class Request(NamedTuple):
     outlets: list[str]  # canonical names
-    aliases: list[int]  # of URLs
+    aliases: dict[int, int]  # those under which a URL's articles may be filed, each with the URL's own
     parts: dict[str, str]  # the outlets, their desks and their sites, each with the outlet that it is part of
 
     @property
     def reasons(self) -> list[str]:
-        return [*self.outlets, *map(alias_name, self.aliases)]
+        return [*self.outlets, *map(alias_name, dict.fromkeys(self.aliases.values()))]
 
 
 def request_for(warehouse: Warehouse, settings: Settings, outlets: Sequence[str], urls: Sequence[str]) -> Request:
@@ -50,20 +50,21 @@ def request_for(warehouse: Warehouse, settings: Settings, outlets: Sequence[str]
     vouched = Outlets(Outlet(name, None, own.aliases, own.domains) for name, own in settings.outlets.items())
     parts = {name + desk: name for name in names for desk in _DESKS}
     parts |= {site_name(domain): name for name in names if (own := vouched.get(name)) for domain in own.domains}
-    return Request(names, [alias for url in urls if (alias := url_alias(url))], parts)
+    hashes = [(kind(url), url_alias(url)) for url in urls for kind in (url_alias, channel_alias, sentence_alias)]
+    return Request(names, {alias: own for alias, own in hashes if alias and own}, parts)
 
 
 def articles_named(warehouse: Warehouse, request: Request) -> list[Row]:
     """Each with the `reason` that names it. It logs which other outlets' articles are among them, or are spared."""
-    sql = """SELECT article_id, outlet, url, 'alias ' || alias AS reason
+    sql = """SELECT article_id, outlet, url, alias
              FROM stored_articles LEFT JOIN (SELECT target_id AS article_id, min(alias) AS alias FROM stored_aliases
                                              WHERE alias IN (SELECT unnest(?::UBIGINT[]))
                                              GROUP BY 1) USING (article_id)
              WHERE alias IS NOT NULL OR ?"""
-    rows = warehouse.rows(sql, request.aliases, bool(request.outlets))
+    rows = warehouse.rows(sql, list(request.aliases), bool(request.outlets))
     for row in rows:
         parts = (request.parts.get(name) for name in (row["outlet"], *site_names(row["url"])))
-        row["reason"] = next(filter(None, parts), row["reason"])
+        row["reason"] = next(filter(None, parts), row["alias"] and alias_name(request.aliases[row["alias"]]))
     for outlet in request.outlets:
         _report_relatives(outlet, rows)
     return [row for row in rows if row["reason"]]
@@ -118,9 +119,13 @@ def _doomed(warehouse: Warehouse, ids: list[str], aliases: set[int], forgotten: 
     outputs = column(f"SELECT output_id FROM stored_flips WHERE flipped <> headline AND flipped {IN_LIST}", headlines)
     for table in ("summaries", "flips", "review_items"):
         outputs += column(f"SELECT output_id FROM stored_{table} WHERE article_id {IN_LIST}", ids)
-    members = f"SELECT event_id, article_id {IN_LIST} AS is_gone FROM event_articles"
-    emptied = column(f"SELECT event_id FROM ({members}) GROUP BY 1 HAVING bool_and(is_gone)", ids)
-    stories = column(f"SELECT url FROM events SEMI JOIN (FROM ({members}) WHERE is_gone) USING (event_id)", ids)
+    members = f"SELECT event_id, article_id {IN_LIST} AS is_gone, is_withdrawn FROM stored_event_articles"
+    emptied = column(
+        f"SELECT event_id FROM ({members}) GROUP BY 1 HAVING bool_and(is_gone OR is_withdrawn IS TRUE)", ids
+    )
+    touched = f"SEMI JOIN (FROM ({members}) WHERE is_gone) USING (event_id)"
+    fellows = column(f"SELECT article_id FROM stored_event_articles {touched}", ids)
+    stories = column(f"SELECT url FROM events {touched}", ids)
     fetches = "SELECT DISTINCT url, final_url, outlet FROM stored_fetches WHERE kind IN ('article', 'link')"
     urls = [
         row["url"]
@@ -135,6 +140,9 @@ def _doomed(warehouse: Warehouse, ids: list[str], aliases: set[int], forgotten: 
         "review_items": (f"article_id {IN_LIST} OR shown {IN_LIST}", [ids, headlines]),
         "aliases": (f"target_id {IN_LIST}", [ids + emptied]),
         "events": (f"event_id {IN_LIST}", [emptied]),
+        "event_articles": (f"article_id {IN_LIST} OR event_id {IN_LIST}", [ids, emptied]),
+        # An event's earlier title or summary may quote any of its articles.
+        "set_aside": (f"article_id {IN_LIST} OR field LIKE 'event %' AND article_id {IN_LIST}", [ids, fellows]),
         "pages": (f"url {IN_LIST}", [urls + stories]),  # a story's page has its articles' excerpts
         "fetches": (f"url {IN_LIST}", [urls]),
         "rejects": (f"origin {IN_LIST}", [urls + [f"article {each}" for each in ids]]),

@@ -3,11 +3,13 @@
 import datetime as dt
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from p3core.events import LEAD_CHARS, PART_ARTICLES, Grouper, Grouping, Item, stretches
+from p3core.hashing import digest
 from p3core.progress import progress
-from tasks.intake import event_row
+from tasks.intake.events import GROUPING, event_row
 from tasks.settings import Settings
 from tasks.step import step
 from warehouse.runs import Run
@@ -61,8 +63,12 @@ def _load(warehouse: Warehouse, days: list[dt.date], size: int) -> Iterator[list
 
 
 def _commit(run: Run, grouping: Grouping) -> int:
+    # An article that was corrected may found a second event, while others are still in its first.
+    in_use = f"SELECT event_id, min(article_id), count(*) FROM event_articles WHERE event_id {IN_LIST} GROUP BY 1"
+    other_id = {row["event_id"]: digest(row, grouping.event_ids) for row in run.warehouse.rows(in_use, [e.key for e in grouping.events])}
     with run.batch() as batch:
-        batch.add("events", [event_row(event, "grouping") for event in grouping.events])
-        members = [{"article_id": article, "event_id": event} for article, event in grouping.event_ids.items()]
+        events = [replace(event, key=other_id.get(event.key, event.key)) for event in grouping.events]
+        batch.add("events", [event_row(event, GROUPING) for event in events])
+        members = [{"article_id": one, "event_id": other_id.get(key, key)} for one, key in grouping.event_ids.items()]
         batch.add("event_articles", members)
     return len(members)

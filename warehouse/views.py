@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 BY_METHOD = ("summarize", "flip")  # the tasks whose methods can be evaluated one at a time
+PAIRED_AT_ONCE = 8  # so an event has at most this many pairs for each article of its larger side
 
 
 class View(NamedTuple):
@@ -82,7 +83,16 @@ VIEWS = {
             QUALIFY row_number() OVER (PARTITION BY outlet ORDER BY rating IS NULL,
                 list_position(['settings', 'table', 'package', 'dump'], tier)) = 1""",
     ),
-    "events": _stored("events", "One row per happening"),
+    "event_articles": View(
+        "One row per article in an event",
+        "SELECT * EXCLUDE (commit_order, is_withdrawn) FROM stored_event_articles WHERE is_withdrawn IS NOT TRUE",
+    ),
+    "events": View(
+        "One row per happening",
+        """SELECT * EXCLUDE (commit_order) FROM stored_events
+           ANTI JOIN (SELECT event_id FROM stored_event_articles GROUP BY 1 HAVING bool_and(is_withdrawn IS TRUE))
+           USING (event_id)""",
+    ),
     "articles": View(
         "One row per article, duplicates merged",
         f"""SELECT article_id, outlet, coalesce(label, o.rating) AS rating,
@@ -90,22 +100,29 @@ VIEWS = {
                    authors, topic, may_train, may_input, origin, a.run_id
             FROM stored_articles a LEFT JOIN outlets o USING (outlet) LEFT JOIN stored_splits USING (article_id)""",
     ),
-    "event_articles": _stored("event_articles", "One row per article in an event"),
     "headline_pairs": View(
-        "One row per left and right headline of one event",
-        f"""WITH member AS (
-                SELECT event_id, article_id, side, headline, split, m.run_id, {_words("headline")} AS words
-                FROM event_articles m JOIN articles USING (article_id) WHERE headline IS NOT NULL)
+        f"One row per left and right headline of one event. An event with over {PAIRED_AT_ONCE} articles on both sides "
+        "is cut into groups by date, and headlines are paired within their group",
+        f"""WITH ranked AS (
+                SELECT event_id, article_id, side, headline, split, m.run_id, count(*) OVER own_side AS n,
+                       row_number() OVER (own_side ORDER BY date, article_id) - 1 AS place
+                FROM event_articles m JOIN articles USING (article_id)
+                WHERE headline IS NOT NULL AND side IN ('left', 'right')
+                WINDOW own_side AS (PARTITION BY event_id, side)),
+            member AS (
+                SELECT *, {_words("headline")} AS words,
+                       place * ceil(min(n) OVER (PARTITION BY event_id) / {PAIRED_AT_ONCE})::BIGINT // n AS part
+                FROM ranked)
             SELECT event_id, l.article_id AS left_article_id, r.article_id AS right_article_id,
                    l.headline AS left_headline, r.headline AS right_headline,
                    len(list_intersect(l.words, r.words))
                        / greatest(len(list_distinct(list_concat(l.words, r.words))), 1) AS similarity,
                    CASE WHEN l.split = r.split THEN l.split END AS split, greatest(l.run_id, r.run_id) AS run_id
-            FROM member l JOIN member r USING (event_id) WHERE l.side = 'left' AND r.side = 'right'""",
+            FROM member l JOIN member r USING (event_id, part) WHERE l.side = 'left' AND r.side = 'right'""",
     ),
     "reference_summaries": View(
         "One row per article and source of a reference summary. Source 'event' is the editors' summary of its event",
-        """SELECT * EXCLUDE (commit_order) FROM stored_reference_summaries
+        """SELECT * EXCLUDE (commit_order) FROM stored_reference_summaries WHERE summary IS NOT NULL
            UNION ALL SELECT article_id, 'event', arg_min(summary, event_id), arg_min(m.run_id, event_id)
            FROM event_articles m JOIN events USING (event_id) WHERE summary <> '' GROUP BY article_id""",
     ),
@@ -224,6 +241,7 @@ VIEWS = {
            FROM fetches WHERE kind = 'article' GROUP BY ALL""",
     ),
     "rejects": _stored("rejects", "One row per row of input that was left out"),
+    "set_aside": _stored("set_aside", "One row per value that a correction replaced, or that lost a conflict"),
     "runs": _stored("runs", "One row per execution of a flow"),
     "all_stances": _stored("stances", "Stances by every model, current or not"),
     "all_summaries": _stored("summaries", "Every summary, current or not"),

@@ -4,6 +4,7 @@ Splits and models store them, so the scheme never changes.
 """
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
 import numpy as np
 import xxhash
@@ -25,14 +26,40 @@ _MAX_WORDS = 20_000  # of a longer text, the start is enough
 
 
 def fingerprint(headline: Words, text: Words) -> Fingerprints:
-    whole = [text[:OPENING_WORDS]] if len(text) else []
-    if len(headline) >= MIN_HEADLINE_WORDS or not whole:
-        whole.append(headline)
-    keys = np.array([xxhash.xxh3_64_intdigest(words.tobytes()) for words in whole], np.uint64)
-    if len(text) < OPENING_WORDS:
-        return keys
-    minima = (_PERMUTATIONS * ngrams(text[:_MAX_WORDS], RUN_WORDS)).min(axis=1)
-    return np.concatenate([(minima * _SEEDS).reshape(BANDS, BAND_SIZE).sum(axis=1), keys])
+    return fingerprint_each([headline], [text])[0]
+
+
+def fingerprint_each(headlines: Sequence[Words], texts: Sequence[Words]) -> list[Fingerprints]:
+    """The fingerprints of several articles in one pass."""
+    bands = iter(_bands([text[:_MAX_WORDS] for text in texts if len(text) >= OPENING_WORDS]))
+    found = []
+    for headline, text in zip(headlines, texts, strict=True):
+        whole = [text[:OPENING_WORDS]] if len(text) else []
+        if len(headline) >= MIN_HEADLINE_WORDS or not whole:
+            whole.append(headline)
+        keys = [xxhash.xxh3_64_intdigest(words.tobytes()) for words in whole]
+        found.append(np.array(next(bands) + keys if len(text) >= OPENING_WORDS else keys, np.uint64))
+    return found
+
+
+def _bands(texts: list[Words]) -> list[list[int]]:
+    if not texts:
+        return []
+    runs = ngrams(np.concatenate(texts), RUN_WORDS)
+    bounds = pairwise(accumulate(map(len, texts), initial=0))
+    minima = np.array([(_PERMUTATIONS * runs[start : end - RUN_WORDS + 1]).min(axis=1) for start, end in bounds])
+    return (minima * _SEEDS).reshape(-1, BANDS, BAND_SIZE).sum(axis=2).tolist()
+
+
+def of_text(fingerprints: Fingerprints) -> Fingerprints:
+    """Of the fingerprints of an article that has a text, those that do not come from its headline."""
+    return fingerprints[: BANDS + 1 if len(fingerprints) > BANDS else 1]
+
+
+def with_headline(fingerprints: Fingerprints, headline: Words) -> Fingerprints:
+    """The fingerprints of an article that has a text, once it has another headline."""
+    kept = of_text(fingerprints)
+    return np.concatenate([kept, fingerprint(headline, headline[:0])]) if len(headline) >= MIN_HEADLINE_WORDS else kept
 
 
 def pooled(articles: Sequence[Sequence[int]]) -> Fingerprints:

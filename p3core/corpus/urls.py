@@ -1,6 +1,7 @@
 """An article's URL in the form that is stored, and the key that its copies share."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -37,10 +38,19 @@ _TRACKING_ON_SITE = {
     "wsj.com": "mod cb keywords",
 }
 _SITE_NAMES = {f".{site}": frozenset(names.split()) for site, names in _TRACKING_ON_SITE.items()}
+# These names can also carry an article's id, so they count as tracking only where their value names a channel.
+_CHANNEL = re.compile(
+    r"(?:ref|referr?er|source|src|via|from|origin|share|feed|cmp|campaign|partner)=(?:https?[:%].*|(?:.*[\W_])?"
+    r"(?:rss|atom|feed|twitter|tw|x|facebook|fb|reddit|linkedin|whatsapp|telegram|flipboard|google(?:news)?|yahoo|social"
+    r"|share|e?mail|newsletter|home(?:page)?|hp|app|push|recirc|related|trending)(?:[\W_].*|feed)?)?|rss(?:=(?:1|true))?",
+    re.IGNORECASE,
+)
+# A fragment that a script reads as the address of a page, or that names one post of many.
+_ROUTE = re.compile(r"[/!]\W*\w.*|(?:id|story|article|post|entry|item|block)[-=_/]?[a-z]*\d[\w-]*", re.IGNORECASE)
 
 _URL = re.compile(
     r"(?:(https?)://(?:[^/?#\\]*@)?|(?=(?:[\w-]+\.)+[a-z]{2,}(?:[/?#]|:\d|$)))"  # a scheme, or a bare domain
-    r"([\w-][\w.-]*|\[[\da-f:.]+\])(?::(\d{0,5}))?(/[^?#]*)?(?:\?([^#]*))?(?:#.*)?",
+    r"([\w-][\w.-]*|\[[\da-f:.]+\])(?::(\d{0,5}))?(/[^?#]*)?(?:\?([^#]*))?(?:#(.*))?",
     re.IGNORECASE,
 )
 _WAYBACK = re.compile(r"(?:(?:https?://)?web\.archive\.org)?/web/\d{4,14}(?:[a-z]{2}_)?/(?:(https?):/+)?", re.I)
@@ -57,18 +67,19 @@ class _Parts(NamedTuple):
     port: str | None
     path: str
     parameters: list[str]
+    route: str  # with its #, or empty
 
 
 def canonical_url(url: str | None) -> str | None:
-    """The URL to store and fetch, without credentials, fragment or tracking. None if it is not http(s)."""
+    """The URL to store and fetch, without credentials, anchor or tracking. None if it is not http(s)."""
     if not (parts := _split(url)):
         return None
     port = f":{parts.port}" if parts.port else ""
-    query = f"?{'&'.join(parts.parameters)}" if parts.parameters else ""
-    return f"{parts.scheme}://{parts.host}{port}{parts.path}{query}"
+    query = "&".join(p for p in parts.parameters if not _CHANNEL.fullmatch(p))
+    return f"{parts.scheme}://{parts.host}{port}{parts.path}{'?' if query else ''}{query}{parts.route}"
 
 
-def url_key(url: str | None) -> str | None:
+def url_key(url: str | None, *, with_channel: bool = False) -> str | None:
     """What the desktop, mobile and AMP addresses of an article share. None for a home page, which names no article."""
     if not (parts := _original(url)):
         return None
@@ -76,11 +87,12 @@ def url_key(url: str | None) -> str | None:
     if "amp" in path:
         path = _AMP_PATH.sub("", path)
     path = unquote(path, errors="backslashreplace").removesuffix("/index.html").rstrip("/")
-    query = "&".join(sorted(p for p in parts.parameters if p not in _AMP_PARAMETERS))
-    if not path and not query:
+    kept = (p for p in parts.parameters if p not in _AMP_PARAMETERS and (with_channel or not _CHANNEL.fullmatch(p)))
+    query = "&".join(sorted(kept))
+    if not (path or query or parts.route):
         return None
     port = f":{parts.port}" if parts.port and parts.port not in _DEFAULT_PORTS else ""
-    return f"{_EDITION.sub('', parts.host)}{port}{path}{'?' if query else ''}{query}"
+    return f"{_EDITION.sub('', parts.host)}{port}{path}{'?' if query else ''}{query}{parts.route.rstrip('/')}"
 
 
 def domain_of(url: str | None) -> str | None:
@@ -99,6 +111,7 @@ def _original(url: str | None) -> _Parts | None:
     return parts
 
 
+@lru_cache(maxsize=16)  # a record's URL is taken apart several times in a row
 def _split(url: str | None) -> _Parts | None:
     if not url or len(url) > MAX_URL_CHARS:
         return None
@@ -107,9 +120,17 @@ def _split(url: str | None) -> _Parts | None:
         url = f"{archived[1] or 'http'}://{url[archived.end() :]}"
     if not (match := _URL.fullmatch(url)):
         return None
-    scheme, host, port, path, query = match.groups()
+    scheme, host, port, path, query, fragment = match.groups()
     host = host.lower().rstrip(".")
-    return _Parts((scheme or "https").lower(), host, port, path or "/", _untracked(host, query) if query else [])
+    parameters = _untracked(host, query) if query else []
+    return _Parts((scheme or "https").lower(), host, port, path or "/", parameters, _route(host, fragment or ""))
+
+
+def _route(host: str, fragment: str) -> str:
+    path, _, query = fragment.partition("?")
+    if query:
+        fragment = "?".join(filter(None, (path, "&".join(_untracked(host, query)))))
+    return f"#{fragment}" if _ROUTE.fullmatch(fragment) else ""
 
 
 def _untracked(host: str, query: str) -> list[str]:

@@ -4,6 +4,9 @@ It works on bytes with NumPy, several times faster than making a string of each 
 models rest on these hashes, so they never change.
 """
 
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,7 +21,20 @@ _MIX, _MIX_HEAD, _MIX_TAIL = np.uint32(0x9E3779B1), np.uint64(0x9E3779B97F4A7C15
 
 def hash_words(text: str) -> Words:
     """A word's hash is of its first eight bytes, its last eight and its length."""
-    buffer = bytearray(_PADDING + text.encode(errors="ignore").translate(_FOLD) + _PADDING)
+    return _hash(text.encode(errors="ignore"))[0]
+
+
+def hash_each(texts: Sequence[str]) -> list[Words]:
+    """`hash_words` of several texts in one pass, which spares most of the cost of calling NumPy."""
+    encoded = [text.encode(errors="ignore") for text in texts]
+    words, starts = _hash(b" ".join(encoded))
+    bounds = starts.searchsorted([*accumulate((len(text) + 1 for text in encoded), initial=len(_PADDING))])
+    return [words[start:end] for start, end in pairwise(bounds.tolist())]
+
+
+def _hash(text: bytes) -> tuple[Words, NDArray[np.intp]]:
+    """The words' hashes, and where each word starts in the padded text."""
+    buffer = bytearray(_PADDING + text.translate(_FOLD) + _PADDING)
     data = np.frombuffer(buffer, np.uint8)
     if not text.isascii():
         _blank_other_punctuation(data)
@@ -30,7 +46,7 @@ def hash_words(text: str) -> Words:
     heads = eights[starts] & _FIRST_BYTES[np.minimum(lengths, 8)]
     tails = (eights[ends - 8] + lengths.astype(np.uint64)) * (lengths > 8)
     mixed = heads * _MIX_HEAD + tails * _MIX_TAIL
-    return ((mixed ^ (mixed >> 32)) * _MIX_HEAD >> 32).astype(np.uint32)
+    return ((mixed ^ (mixed >> 32)) * _MIX_HEAD >> 32).astype(np.uint32), starts
 
 
 def ngrams(words: Words, n: int) -> Words:

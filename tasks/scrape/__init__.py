@@ -48,16 +48,16 @@ def read_feeds(run: Run, settings: Settings) -> Counts:
 
 @step
 def parse_again(run: Run, settings: Settings, scope: Scope) -> Counts:
-    with _collector(run, settings, scope, newest_wins=True) as collector:
+    with _collector(run, settings, scope) as collector:
         reparse_pages(collector)
     report_nothing_new(collector)
     return collector.counts
 
 
 @contextmanager
-def _collector(run: Run, settings: Settings, scope: Scope, newest_wins: bool = False) -> Iterator[Collector]:
+def _collector(run: Run, settings: Settings, scope: Scope) -> Iterator[Collector]:
     with run.warehouse.lock("scrape"), extraction_pool() as pool:
-        collector = Collector(run, settings, scope, _fetcher(settings), pool, newest_wins)
+        collector = Collector(run, settings, scope, _fetcher(settings), pool)
         yield collector
         collector.commit()
 

@@ -27,9 +27,7 @@ _PAGE_COLUMNS = ("url", "final_url", "content", "content_type", "may_train", "ma
 
 
 class Collector:
-    def __init__(
-        self, run: Run, settings: Settings, scope: Scope, fetcher: Fetcher, pool: ProcessPoolExecutor, newest_wins: bool
-    ) -> None:
+    def __init__(self, run: Run, settings: Settings, scope: Scope, fetcher: Fetcher, pool: ProcessPoolExecutor) -> None:
         self.run, self.settings, self.scope, self.fetcher, self.pool = run, settings, scope, fetcher, pool
         self.outlets = known_outlets(run.warehouse, settings)
         self.history = History(run.warehouse, settings.scrape)
@@ -37,7 +35,6 @@ class Collector:
         self.counts = Counts()
         self.records: list[Record] = []
         self.outlets_seen: set[str | None] = set()  # of the articles committed
-        self._newest_wins = newest_wins
         self._fetches: list[Row] = []
         self._pages: list[Row] = []
         self._committed_at = time.monotonic()
@@ -89,7 +86,7 @@ class Collector:
     def commit(self) -> None:
         with self.run.warehouse.lock("corpus"), self.run.batch() as batch:
             if self.records:
-                intake = Intake(batch, self.settings, self.run.scratch(), newest_wins=self._newest_wins)
+                intake = Intake(batch, self.settings, self.run.scratch())
                 intake.take(self.records)
                 self.counts.add(intake.counts)
             batch.add("fetches", self._fetches)

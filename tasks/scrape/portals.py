@@ -15,7 +15,8 @@ from tasks.scrape.collector import Collector
 _BY_ALIAS = """
     SELECT alias, label AS rating, outlet, url, headline, if(is_excerpt, text, NULL) AS text, is_excerpt, date,
            may_train, may_input
-    FROM stored_aliases JOIN stored_articles ON article_id = target_id WHERE alias IN (SELECT unnest(?::UBIGINT[]))"""
+    FROM stored_aliases JOIN stored_articles ON article_id = target_id WHERE alias IN (SELECT unnest(?::UBIGINT[]))
+    ORDER BY date NULLS FIRST, article_id"""
 
 
 def collect_portals(collector: Collector, cards: list[Article], is_stored: bool = False, is_shown: bool = True) -> None:
@@ -63,7 +64,7 @@ def due_excerpts(collector: Collector, untried: bool) -> list[Article]:
 
 
 def stored_cards(collector: Collector, urls: list[str]) -> list[tuple[str, Article]]:
-    """The stored article for each URL that has one, without its text unless that is an excerpt."""
+    """The latest stored article for each URL that has one, without its text unless that is an excerpt."""
     aliases = {url: alias for url in urls if (alias := url_alias(url))}
     rows = collector.run.warehouse.rows(_BY_ALIAS, list(aliases.values())) if aliases else []
     stored = {row.pop("alias"): Article("", 1, **row) for row in rows}

@@ -13,11 +13,11 @@ def column(warehouse, sql):
     return [value for each in warehouse.rows(sql) for value in each.values()]
 
 
-def test_every_row_is_stored_merged_or_rejected(warehouse):
+def test_every_row_is_counted_once(warehouse):
     same_url = row(1, url="http://www.left.example/1/?utm_source=feed", text=prose("edited"))
     same_text = row(1, url="https://left.example/other")
     counts = ingest(warehouse, [row(1), same_url, same_text, row(2, rating="purple"), row(3)])
-    assert (counts.read, counts.stored, counts.merged, counts.rejected) == (5, 2, 2, 1)
+    assert (counts.read, counts.stored, counts.merged, counts.conflicts, counts.rejected) == (5, 2, 1, 1, 1)
     assert column(warehouse, "SELECT text FROM articles ORDER BY url") == [row(1)["text"], row(3)["text"]]
     (reject,) = warehouse.rows("FROM rejects")
     assert reject["origin"].endswith("news.jsonl") and reject["position"] == 4 and "'purple'" in reject["reason"]

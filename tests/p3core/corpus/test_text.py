@@ -3,9 +3,9 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from p3core.corpus.fingerprints import fingerprint, is_among, pooled
+from p3core.corpus.fingerprints import fingerprint, fingerprint_each, is_among, pooled
 from p3core.corpus.prose import paragraphs, sentences
-from p3core.corpus.words import hash_words
+from p3core.corpus.words import hash_each, hash_words
 from tests.news import ARTICLE, prose
 
 
@@ -57,3 +57,11 @@ def test_sentences_survive_abbreviations_and_wrapping_and_lose_a_cut_off_end():
 def test_prose_whose_lines_end_no_sentence_is_not_lost_to_one_that_does():
     points = [f"Point number {n} of the plan" for n in range(20)]
     assert len(paragraphs("\n\n".join([*points, "That is all."]))) == 21
+
+
+@given(st.lists(st.text("ab é’.", max_size=200), min_size=1, max_size=4))
+def test_texts_that_are_hashed_together_give_what_each_gives_alone(texts):
+    hashed = hash_each(texts)
+    assert [words.tolist() for words in hashed] == [hash_words(text).tolist() for text in texts]
+    together = fingerprint_each(hashed[::-1], hashed)
+    assert [keys.tolist() for keys in together] == [keys.tolist() for keys in map(fingerprint, hashed[::-1], hashed)]

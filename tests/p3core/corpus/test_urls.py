@@ -13,6 +13,9 @@ from p3core.corpus.urls import canonical_url, domain_of, url_key
         ("http://ada:invented@127.0.0.1:8000", "http://127.0.0.1:8000/"),
         ("https://www.nytimes.com/a.html?hp&action=click&ref=us", "https://www.nytimes.com/a.html"),
         ("https://ledger.example/?action=read&ref=7", "https://ledger.example/?action=read&ref=7"),
+        ("https://ledger.example/a?ref=rss&source=twitter_share&src=7", "https://ledger.example/a?src=7"),
+        ("https://ledger.example/#/story/1?utm_source=x", "https://ledger.example/#/story/1"),
+        ("https://ledger.example/a#/", "https://ledger.example/a"),
         ("https://web.archive.org/web/20200101000000id_/https://ledger.example/a", "https://ledger.example/a"),
         ("/web/20200101000000/http:/ledger.example/a", "http://ledger.example/a"),
     ],
@@ -46,6 +49,7 @@ def test_copies_share_a_key_and_a_domain(url):
 
 def test_different_articles_keep_different_keys():
     tails = ["/?p=1", "/?p=2", "/a", "/A", ":8000/a", "/a/ample", "/a/le", "/a?id=1", "/a/camp", "/%E9", "/%E8"]
+    tails += ["/a#/story/1", "/a#/story/2", "/#!/a", "/#!/b", "/a#post-1", "/a#post-2", "/a?ref=1", "/a?ref=2"]
     assert len({url_key(f"https://ledger.example{tail}") for tail in tails} - {None}) == len(tails)
 
 

@@ -81,7 +81,7 @@ def test_variants_of_a_url_are_one_article_and_one_request(web, scrape, query):
     web.publish([Story("again", "Ferry again", left.date.replace(day=9), variants)])
     night = scrape()
     assert [path for path in night.requests if path.startswith("/2024/")] == [LEFT]
-    assert (night.counts.stored, night.counts.merged) == (0, 3)
+    assert (night.counts.stored, night.counts.updated, night.counts.merged) == (0, 1, 2)
     assert query("SELECT url, is_excerpt FROM articles WHERE side = 'left'") == [(left.url, False)]
 
 

@@ -1,0 +1,57 @@
+"""When the events that two files name are one event. docs/identity.md states the rule in words."""
+
+import datetime as dt
+import re
+from collections.abc import Iterable, Set
+from dataclasses import dataclass, field
+from pathlib import PurePath
+
+from p3core.corpus.identity import folded
+from p3core.hashing import number
+from p3core.records import Event
+
+DAYS_WITH_TITLE, DAYS_WITHOUT_TITLE = 60, 7  # an id that comes again after longer than this names another event
+_UNIQUE_KEY = re.compile(r"(?i)https?://|[\da-f]{8}-[\da-f]{4}-|(?=[\da-f]{0,15}[a-f])[\da-f]{16}")
+_SUFFIX = re.compile(r"-[\da-f]{8}$")
+
+
+@dataclass
+class Named:
+    """What one file says of one event."""
+
+    event: Event
+    origin: str
+    members: set[str] = field(default_factory=set)
+
+    def aliases(self) -> dict[int, int | None]:
+        """Where other files' accounts of the event are filed, and how many days apart they may be. None is any."""
+        key, title, date = self.event.key, folded(self.event.title), self.event.date
+        if title:
+            return {number("event", key, title): DAYS_WITH_TITLE} | (
+                {number("event on", title, date): 0} if date else {}
+            )
+        if _UNIQUE_KEY.search(key):
+            return {number("event", key, ""): None}
+        return {number("event in", key, self.origin): DAYS_WITHOUT_TITLE}
+
+    def sibling_key(self) -> tuple[str, PurePath] | None:
+        """What the parts of one dump share. Many files number their own events from 1, so a number will not do."""
+        is_local = not self.event.title and not self.event.key.isdigit()
+        return (self.event.key, PurePath(self.origin).parent) if is_local else None
+
+    def is_within(self, days: int | None, date: dt.date | None) -> bool:
+        if days is None or not (date and self.event.date):
+            return days is None or bool(self.event.title)
+        return abs((self.event.date - date).days) <= days
+
+    def continues(self, event_id: str, members: Set[str]) -> bool:
+        """For an event that shares an article with this one: whether it has this one's id, or just its articles."""
+        return self.event.key in (event_id, _SUFFIX.sub("", event_id)) or (len(members) > 1 and members == self.members)
+
+    def new_ids(self) -> Iterable[str]:
+        """The source's own id, and then others in case it is taken."""
+        yield self.event.key
+        seed = number("event", self.event.key, folded(self.event.title), min(self.members, default=self.event.date))
+        while True:
+            yield f"{self.event.key}-{seed >> 32:08x}"
+            seed = number(seed)
