@@ -65,7 +65,10 @@ def _load(warehouse: Warehouse, days: list[dt.date], size: int) -> Iterator[list
 def _commit(run: Run, grouping: Grouping) -> int:
     # An article that was corrected may found a second event, while others are still in its first.
     in_use = f"SELECT event_id, min(article_id), count(*) FROM event_articles WHERE event_id {IN_LIST} GROUP BY 1"
-    other_id = {row["event_id"]: digest(row, grouping.event_ids) for row in run.warehouse.rows(in_use, [e.key for e in grouping.events])}
+    other_id = {
+        row["event_id"]: digest(row, grouping.event_ids)
+        for row in run.warehouse.rows(in_use, [e.key for e in grouping.events])
+    }
     with run.batch() as batch:
         events = [replace(event, key=other_id.get(event.key, event.key)) for event in grouping.events]
         batch.add("events", [event_row(event, GROUPING) for event in events])
