@@ -11,7 +11,7 @@ from warehouse.runs import recorded_run
 FILES = """
     babe-type.csv factiva-export.html fakenewsnet-mongo-date.json gdelt-seendate.csv mind-news.tsv nyt-api.json
     newsapi-author-html.json newsapi-headline-suffix.json newsapi-truncated.json nexis-export.docx nexis-export.txt
-    ratings-allsider.csv ratings-mbfc.tsv saved-feed.rss"""
+    ratings-allsider.csv ratings-mbfc.tsv saved-feed.rss url-ref-rss.csv"""
 
 
 def ingest(warehouse, path, **options):
