@@ -21,6 +21,11 @@ class Text:
     def __init__(self, file: File, encoding: str | None) -> None:
         self.origin, self.encoding = file.origin, encoding or _encoding_of(file.head)
         self._is_guess = not encoding and not self.encoding.startswith("utf")
+        if self._is_guess and _is_mostly_utf8(file.head):  # any other reading would garble every accent and quote
+            raise InputError(
+                f"{self.origin}: mixes UTF-8 with bytes of another encoding. "
+                "Add --encoding utf-8 to read all but the rows that have such bytes"
+            )
         self.head = file.head.decode(self.encoding, "replace").lstrip("\ufeff")
         self.stream = io.TextIOWrapper(file.stream, self.encoding, "surrogateescape")
         self._has_started = False
@@ -77,3 +82,8 @@ def _encoding_of(head: bytes) -> str:
 
     found = detect(head, include_encodings=_ENCODINGS.split(), compat_names=False)["encoding"]
     return (found or "ascii").replace("ascii", "utf-8")
+
+
+def _is_mostly_utf8(head: bytes) -> bool:
+    text = head.decode(errors="replace")
+    return len(text) - len(text.encode("ascii", "ignore")) >= 2 * text.count("\ufffd")

@@ -54,6 +54,11 @@ def test_stray_quotes_are_kept_where_the_row_is_still_clear(read):
     assert [a.headline for a in tabbed] == ['"No" says mayor', '"Never closed', "Last"]
 
 
+def test_utf8_with_a_foreign_byte_is_refused_rather_than_garbled(read):
+    with pytest.raises(InputError, match=r"mixes UTF-8.*--encoding utf-8"):
+        read("a.csv", "text\nThe café’s owner said “no”\n".encode() + b"caf\xe9\n")
+
+
 def test_a_foreign_byte_late_in_a_file_rejects_its_row_alone(read):
     *_, bad, last = read("a.csv", ("text\n" + ("é" * 999 + "\n") * (HEAD_BYTES // 1000)).encode() + b"caf\xe9\nlast\n")
     assert isinstance(bad, Reject) and "not utf-8" in bad.reason
