@@ -105,7 +105,7 @@ def _name_outlets(records: list[Article | Reject], title: str, home: str) -> Non
     articles = [record for record in records if isinstance(record, Article) and not record.outlet]
     domains = {domain_of(home)} if home else {domain_of(article.url) for article in articles}
     if len(domains) == 1:
-        name = outlet_name([title], *domains, must_match=True)
+        name = outlet_name([title], next(iter(domains)), must_match=True)
         for article in articles:
             article.outlet = name if domain_of(article.url) in domains else None
 

@@ -68,7 +68,7 @@ def test_the_night_reports_the_pages_that_failed_in_light_runs(web, courier, nig
     assert night().lost == []
 
 
-@pytest.mark.parametrize("where", ["robots.txt", "header"])
+@pytest.mark.parametrize("where", ["robots.txt", "header", "on a retry"])
 def test_an_excerpt_keeps_the_signal_of_its_articles_host(web, courier, make_site, night, query, where):
     host = web.portals["Elsewhere"] = make_site()
     courier.serve("/feed", feed(entries(host, 1)))
