@@ -59,12 +59,12 @@ def articles_named(warehouse: Warehouse, request: Request) -> list[Row]:
     sql = """SELECT article_id, outlet, url, alias
              FROM stored_articles LEFT JOIN (SELECT target_id AS article_id, min(alias) AS alias FROM stored_aliases
                                              WHERE alias IN (SELECT unnest(?::UBIGINT[]))
-                                             GROUP BY 1) USING (article_id)
-             WHERE alias IS NOT NULL OR ?"""
-    rows = warehouse.rows(sql, list(request.aliases), bool(request.outlets))
+                                             GROUP BY 1) USING (article_id)"""
+    rows = warehouse.rows(sql, list(request.aliases))
     for row in rows:
         parts = (request.parts.get(name) for name in (row["outlet"], *site_names(row["url"])))
-        row["reason"] = next(filter(None, parts), row["alias"] and alias_name(request.aliases[row["alias"]]))
+        asked = request.aliases.get(row["alias"] or url_alias(row["url"]) or 0)  # its aliases may be lost to damage
+        row["reason"] = next(filter(None, parts), asked and alias_name(asked))
     for outlet in request.outlets:
         _report_relatives(outlet, rows)
     return [row for row in rows if row["reason"]]

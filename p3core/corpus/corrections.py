@@ -35,38 +35,35 @@ class Version:
 
     @classmethod
     def first(cls, copy: Copy) -> "Version":
-        return cls(copy, read_from=copy.origin, settled=[*_values(copy)])
+        return cls(copy, read_from=copy.origin, settled=[*_values(copy), "url"])
 
     def merge(self, incoming: Incoming, was_read_before: bool) -> tuple[list[str], list[SetAside]]:
         """Take what a later copy may change. Returns the fields that changed, and the values that lost."""
         old, new = self.copy, incoming.copy
         if self.read_from != new.origin:
             self.read_from, self.settled = new.origin, []
-        gain = new.completeness - old.completeness
-        current, changed, lost = _values(old), [], []
-        for name, value in _values(new).items():
-            is_lesser = gain < 0 and name in _OF_THE_PAGE
-            is_settled = name in self.settled and not (gain > 0 and name in _OF_THE_PAGE)
-            if not is_lesser and name not in self.settled:
-                self.settled.append(name)
-            if name not in current:
-                changed.append(name)
-            elif value == current[name] or (name == "outlet" and not names_outlet(incoming)):
-                pass
-            elif is_lesser and name != "headline" and (new.has_text or name != "date"):
-                pass  # such as the date of the story that quoted an excerpt
-            elif is_lesser or is_settled or (was_read_before and self._was_replaced(name, value, new.origin)):
-                lost.append(_set_aside(name, new, value, CONFLICT))
-            else:
-                changed.append(name)
-                if not (name == "text" and gain > 0):  # a full text holds all that its excerpt did
-                    lost.append(_set_aside(name, old, current[name], CORRECTED))
-        if gain > 0 and "text" not in changed and old.text_hash == new.text_hash:
+        gain, current, offered = new.completeness - old.completeness, _values(old), _values(new)
+        if not names_outlet(incoming) and old.outlet:
+            offered.pop("outlet", None)
+        lesser = [name for name in _OF_THE_PAGE if gain < 0]
+        settled = [name for name in self.settled if not (gain > 0 and name in _OF_THE_PAGE)]
+        differing = [name for name, value in offered.items() if current.get(name, value) != value]
+        corrected = [name for name in differing if name not in lesser and name not in settled]
+        if was_read_before and all(self._was_replaced(name, offered[name], new.origin) for name in corrected):
+            corrected = []
+        # An excerpt's date is often that of the story that quoted it, and a full text holds all that its excerpt did.
+        ignored = set(lesser) - ({"headline"} if new.has_text else {"headline", "date"})
+        overruled = [name for name in differing if name not in corrected and name not in ignored]
+        lost = [_set_aside(name, new, offered[name], CONFLICT) for name in overruled]
+        lost += [_set_aside(name, old, current[name], CORRECTED) for name in corrected if name != "text" or not gain]
+
+        changed = corrected + [name for name in offered if name not in current]
+        if gain > 0 and old.text_hash == new.text_hash:
             changed.append("text")
         may_move = new.origin == old.origin and not was_read_before and "url" not in self.settled
         if new.url and new.url != old.url and (may_move or not old.url):
             changed.append("url")
-        self.settled += ["url"] if "url" not in self.settled else []
+        self.settled += [name for name in (*offered, "url") if name not in lesser and name not in self.settled]
         self._apply(new, changed)
         return changed, lost
 
@@ -78,16 +75,19 @@ class Version:
         self._renew_fingerprints()
         return lost
 
-    def note(self, lost: SetAside, origin: str) -> bool:
-        """Record that a value is set aside. False where that was known, and so needs no new row."""
+    def note(self, lost: SetAside, origin: str, is_replay: bool) -> bool:
+        """Record that a value is set aside. False where that was known, and so needs no new row.
+
+        Where old files are read again in one ingest, as after damage, a later one may restore what an earlier replaced.
+        """
         key = f"{lost.field} {lost.value_hash}"
         if is_new := lost.reason == CORRECTED or key not in self.set_aside:
-            self.set_aside[key] = origin
+            self.set_aside[key] = "" if is_replay and lost.reason == CORRECTED else origin
         return is_new
 
     def _was_replaced(self, name: str, value: Any, origin: str) -> bool:
         """Reading an old dump again does not undo another file's correction."""
-        return self.set_aside.get(f"{name} {_hash(name, value)}", origin) != origin
+        return self.set_aside.get(f"{name} {_hash(name, value)}", "") not in (origin, "")
 
     def _apply(self, new: Copy, changed: list[str]) -> None:
         copy = self.copy

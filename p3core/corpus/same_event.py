@@ -2,7 +2,7 @@
 
 import datetime as dt
 import re
-from collections.abc import Iterable, Set
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
@@ -26,10 +26,10 @@ class Named:
     def aliases(self) -> dict[int, int | None]:
         """Where other files' accounts of the event are filed, and how many days apart they may be. None is any."""
         key, title, date = self.event.key, folded(self.event.title), self.event.date
+        if title and date:
+            return {number("event", key, title): DAYS_WITH_TITLE, number("event on", title, date): 0}
         if title:
-            return {number("event", key, title): DAYS_WITH_TITLE} | (
-                {number("event on", title, date): 0} if date else {}
-            )
+            return {number("event", key, title): DAYS_WITH_TITLE}
         if _UNIQUE_KEY.search(key):
             return {number("event", key, ""): None}
         return {number("event in", key, self.origin): DAYS_WITHOUT_TITLE}
@@ -44,9 +44,8 @@ class Named:
             return days is None or bool(self.event.title)
         return abs((self.event.date - date).days) <= days
 
-    def continues(self, event_id: str, members: Set[str]) -> bool:
-        """For an event that shares an article with this one: whether it has this one's id, or just its articles."""
-        return self.event.key in (event_id, _SUFFIX.sub("", event_id)) or (len(members) > 1 and members == self.members)
+    def has_id(self, event_id: str) -> bool:
+        return self.event.key in (event_id, _SUFFIX.sub("", event_id))
 
     def new_ids(self) -> Iterable[str]:
         """The source's own id, and then others in case it is taken."""

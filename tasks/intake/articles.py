@@ -73,7 +73,7 @@ class ArticleLedger:
         if notice and not copy.headline:
             return Placed(record, "rejected", why=f"has only a site's notice, and no article: {notice[:60]!r}")
         version, was_read_before = self._find(incoming)
-        if self._is_forgotten(incoming, is_stored=version is not None):
+        if self._is_forgotten(incoming, was_spared=bool(version or self._shelf.filed.get(aliases.row))):
             return Placed(record, "rejected", why="was removed by `p3 forget`")
         shared_text = self._take_shared_notice(incoming, version)
         if notice := notice or shared_text:
@@ -90,7 +90,7 @@ class ArticleLedger:
             references = version.copy.references.items()
             self.changes.references += [{"article_id": article_id, "source": s, "summary": t} for s, t in references]
         for value in [*lost, SetAside("text", notice, text_digest(notice), NOTICE)] if notice else lost:
-            self._shelf.set_aside(version, value, record.origin, record.position)
+            self._shelf.set_aside(version, value, record.origin, record.position, was_read_before)
         self._shelf.put(version, aliases.given(), is_changed=outcome != "merged")
         # An excerpt's headline is often its source's own, which is no disagreement.
         if (overruled := [v.field for v in lost if v.reason == CONFLICT]) and (
@@ -121,12 +121,12 @@ class ArticleLedger:
                 matches.append((comparison.distance, article_id))
         return versions[min(matches)[1]] if matches else None, False
 
-    def _is_forgotten(self, incoming: Incoming, is_stored: bool) -> bool:
-        """A forgotten address never comes back. A forgotten text does not take away an article that was left."""
+    def _is_forgotten(self, incoming: Incoming, was_spared: bool) -> bool:
+        """A forgotten address never comes back. A forgotten text does not take away an article that was spared."""
         aliases, url, has = incoming.aliases, incoming.copy.url, self._forgotten.has
         if has(incoming.copy.outlet, [aliases.url or url_alias(url), aliases.other_url], url):
             return True
-        if is_stored or not has(None, aliases):
+        if was_spared or not has(None, aliases):
             return False
         if not aliases.url:
             return has(None, [aliases.text, aliases.wording, aliases.day, aliases.row])

@@ -126,14 +126,14 @@ class EventLedger:
     def _find(self, named: Named, aliases: dict[int, int | None]) -> str | None:
         sharing = sorted({each for article_id in named.members for each in self._events_of[article_id]})
         sharing = [each for each in sharing if not self._is_grouped(each) and each not in self._by_file[named.origin]]
-        found = [each for each in sharing if named.continues(each, self._members[each])]
-        found.sort(key=lambda each: self._members[each] != named.members)
+        found = list(filter(named.has_id, sharing))
         places = [(self._filed[alias], days) for alias, days in aliases.items()]
         places += [(self._siblings[key], DAYS_WITHOUT_TITLE)] if (key := named.sibling_key()) else []
         for ids, days in places:
             found += [
                 each for each in ids if each not in self._events or named.is_within(days, self._events[each]["date"])
             ]
+        found += [each for each in sharing if len(named.members) > 1 and self._members[each] == named.members]
         return found[0] if found else None
 
     def _describe(self, event_id: str, account: _Account) -> bool:

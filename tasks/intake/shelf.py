@@ -29,11 +29,13 @@ _HISTORY = pa.schema(
 )
 _FILED = f"""
     WITH filed AS (
-        SELECT alias, target_id FROM stored_aliases SEMI JOIN asked USING (alias)
-        UNION SELECT alias, target_id FROM new_aliases SEMI JOIN asked USING (alias)
+        SELECT alias, target_id, true AS is_written FROM stored_aliases SEMI JOIN asked USING (alias)
+        UNION ALL SELECT alias, target_id, true FROM new_aliases SEMI JOIN asked USING (alias)
         -- An id is one of its article's aliases, so the article is found even where the table of aliases was lost.
-        UNION SELECT alias, article_id FROM asked JOIN stored_articles ON article_id = printf('%016x', alias))
-    FROM filed QUALIFY row_number() OVER (PARTITION BY alias ORDER BY target_id) <= {MAX_CANDIDATES} ORDER BY ALL"""
+        UNION ALL SELECT alias, article_id, false
+        FROM asked JOIN stored_articles ON article_id = printf('%016x', alias))
+    FROM (SELECT alias, target_id, bool_or(is_written) FROM filed GROUP BY ALL)
+    QUALIFY row_number() OVER (PARTITION BY alias ORDER BY target_id) <= {MAX_CANDIDATES} ORDER BY ALL"""
 _LATEST = "QUALIFY chunk = max(chunk) OVER (PARTITION BY article_id)"
 _VERSIONS = f"""
     SELECT * EXCLUDE (chunk) FROM drafts SEMI JOIN wanted USING (article_id) {_LATEST}
@@ -68,8 +70,10 @@ class Shelf:
         """Begin a chunk, with the articles that are filed under its aliases."""
         self._connection.register("asked", pa.table({"alias": np.fromiter(aliases, np.uint64)}))
         self.filed = defaultdict(list)
-        for alias, article_id in self._connection.execute(_FILED).fetchall():
+        for alias, article_id, is_written in self._connection.execute(_FILED).fetchall():
             self.filed[alias].append(article_id)
+            if not is_written:
+                self._write_alias(alias, article_id)
         self.versions = {}
         if self.filed:
             self._register_ids({article_id for ids in self.filed.values() for article_id in ids})
@@ -84,11 +88,10 @@ class Shelf:
             if article_id not in (ids := self.filed[alias]):
                 ids.append(article_id)
                 del ids[:-MAX_CANDIDATES]
-                self._new_aliases["alias"].append(alias)
-                self._new_aliases["target_id"].append(article_id)
+                self._write_alias(alias, article_id)
 
-    def set_aside(self, version: Version, lost: SetAside, origin: str, position: int) -> None:
-        if version.note(lost, origin):
+    def set_aside(self, version: Version, lost: SetAside, origin: str, position: int, is_replay: bool = False) -> None:
+        if version.note(lost, origin, is_replay):
             row = lost._asdict() | {"article_id": version.copy.article_id, "origin": origin, "position": position}
             (self._texts_set_aside if lost.value is None else self._set_aside).append(row)
 
@@ -139,6 +142,10 @@ class Shelf:
             FROM (SELECT outlet, label, count(*) AS n FROM labels WHERE list_contains(?, outlet) GROUP BY ALL)
             GROUP BY outlet"""
         return dict(self._connection.execute(sql, [names]).fetchall()) if (names := list(outlets)) else {}
+
+    def _write_alias(self, alias: int, article_id: str) -> None:
+        self._new_aliases["alias"].append(alias)
+        self._new_aliases["target_id"].append(article_id)
 
     def _register_ids(self, ids: Iterable[str]) -> None:
         self._connection.register("wanted", pa.table({"article_id": pa.array(list(ids), pa.string())}))

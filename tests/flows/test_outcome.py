@@ -54,3 +54,21 @@ def test_the_next_run_tells_prefect_of_one_that_was_killed(client, warehouse, tm
     assert client.read_flow_run(dead.id).state.is_crashed()
     artifacts = {artifact.key: artifact.data for artifact in client.read_artifacts()}
     assert '{"what": "articles", "count": 3}' in artifacts["p3-counts"]
+
+
+def test_a_run_that_reads_no_news_applies_the_ratings_in_the_settings(client, warehouse, caplog):
+    from prefect import flow
+
+    from flows.outcome import published_run
+    from tasks.settings import OutletSettings, Settings
+    from tests.news import ingest, row
+
+    @flow
+    def idle():
+        settings = Settings(warehouse=str(warehouse.folder), outlets={"Left Herald": OutletSettings("center")})
+        with published_run(settings, "run", is_whole=False):
+            return warehouse.rows("SELECT rating FROM articles ORDER BY url")
+
+    ingest(warehouse, [row(1), row(2, rating=None)])
+    assert idle() == [{"rating": "left"}, {"rating": "center"}]
+    assert "1 of its articles keep their dump's label" in caplog.text

@@ -5,12 +5,18 @@ import datetime as dt
 import pytest
 
 import tasks.intake
+from p3core.events import Item
+from p3core.events.describe import describe
 from p3core.hashing import text_digest
+from tasks.forget import articles_named, forget, request_for
+from tasks.group import group_events
 from tasks.ingest import Dumps, ingest_dumps
+from tasks.mend import mend
 from tasks.outlets import apply_ratings, report_own_labels
 from tasks.settings import OutletSettings, Settings
 from tasks.splits import split_articles
 from tests.news import ARTICLE, prose, row, write_jsonl
+from warehouse.files import twin
 from warehouse.runs import Run
 
 SIDES = ("left", "center", "right")
@@ -272,3 +278,41 @@ def test_ratings_in_the_settings_apply_without_an_ingest(warehouse, caplog):
     report_own_labels(warehouse, Settings(outlets=outlets))
     assert values(warehouse, "SELECT rating FROM articles ORDER BY url") == ["left", "center", "right"]
     assert "rates Left Herald as center, but 1 of its articles keep their dump's label, left" in caplog.text
+
+
+def lose(warehouse, table):
+    for file in warehouse.files(table, warehouse.batches()):
+        file.unlink()
+        (twin(file.parent) / file.name).unlink()
+    mend(warehouse)
+
+
+def test_articles_are_found_without_their_aliases_which_the_next_ingest_writes_again(warehouse):
+    rows = [row(1, url=ONE_URL), row(2, url=ONE_URL, date="2024-06-01"), row(3)]
+    ingest(warehouse, rows)
+    aliases = values(warehouse, "SELECT alias, target_id FROM stored_aliases ORDER BY ALL")
+    lose(warehouse, "aliases")
+    assert len(articles_named(warehouse, request_for(warehouse, Settings(), [], [ONE_URL]))) == 2
+    assert tally(ingest(warehouse, rows)) == {"merged": 3}
+    assert values(warehouse, "SELECT alias, target_id FROM stored_aliases ORDER BY ALL") == aliases
+
+
+def test_forgetting_an_article_takes_its_old_values_and_spares_its_lookalikes(warehouse):
+    rows = [row(1, text=ARTICLE), row(1, "right", text=ARTICLE), row(2, **BRIEFING)]
+    ingest(warehouse, [*rows, row(1, text="An overruled text.")])
+    urls = [rows[0]["url"] + "?ref=rss", rows[2]["url"]]
+    assert forget(Run(warehouse), request_for(warehouse, Settings(), [], urls)) == 2
+    assert warehouse.rows("FROM set_aside") == []
+    lose(warehouse, "articles")
+    assert tally(ingest(warehouse, [*rows, row(3, **BRIEFING, date="2024-03-02")])) == {"rejected": 2, "stored": 2}
+
+
+def test_a_corrected_article_that_founded_an_event_does_not_found_it_again(warehouse):
+    ingest(warehouse, [row(n, date=None) for n in (1, 2)])
+    first, second = values(warehouse, "SELECT article_id FROM articles ORDER BY url")
+    event_id = describe([Item(first, None, "", "")]).key
+    members = [{"event_id": event_id, "article_id": each} for each in (first, second)]
+    add(warehouse, events=[{"event_id": event_id, "origin": "grouping"}], event_articles=members)
+    ingest(warehouse, [row(1, date=None, headline="Changed")])
+    group_events(Run(warehouse), Settings())
+    assert event_sizes(warehouse) == [1, 1]
