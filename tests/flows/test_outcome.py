@@ -56,7 +56,7 @@ def test_the_next_run_tells_prefect_of_one_that_was_killed(client, warehouse, tm
     assert '{"what": "articles", "count": 3}' in artifacts["p3-counts"]
 
 
-def test_a_run_that_reads_no_news_applies_the_ratings_in_the_settings(client, warehouse, caplog):
+def test_a_run_that_reads_no_news_applies_the_ratings_in_the_settings(client, warehouse, monkeypatch):
     from prefect import flow
 
     from flows.outcome import published_run
@@ -70,5 +70,6 @@ def test_a_run_that_reads_no_news_applies_the_ratings_in_the_settings(client, wa
             return warehouse.rows("SELECT rating FROM articles ORDER BY url")
 
     ingest(warehouse, [row(1), row(2, rating=None)])
+    monkeypatch.setattr("tasks.outlets.log.warning", (said := []).append)
     assert idle() == [{"rating": "left"}, {"rating": "center"}]
-    assert "1 of its articles keep their dump's label" in caplog.text
+    assert "1 of its articles keep their dump's label" in said[0]
