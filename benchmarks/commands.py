@@ -89,12 +89,16 @@ if __name__ == "__main__":
         (scratch / "headline.txt").write_text(article.headline)
         report("--help", "--help", repeats=5)
         report("stance of one article", "stance", scratch / "article.txt", repeats=3)
-        report("stance of the whole dump", "stance", arguments.dump, "--json")
+        report("small stance of the whole dump", "stance", arguments.dump, "--small", "--json")
         report("summarize one article", "summarize", scratch / "article.txt")
         report("flip one headline", "flip", scratch / "headline.txt", "--to", "left")
         report("flip one article", "flip", scratch / "article.txt", "--article", "--to", "left")
         texts = f"[open({str(scratch / 'article.txt')!r}).read()]"
-        for call in (f"stance({texts})", f"stance({texts} * 5000)", f"summarize({texts} * 200, method='extractive')"):
+        for call in (
+            f"stance({texts})",
+            f"stance({texts} * 5000, small=True)",
+            f"summarize({texts} * 200, method='extractive')",
+        ):
             report(f"Python: p3.{call.replace(texts, 'texts')}"[:44], "-c", f"import p3; p3.{call}")
         time_warehouse(arguments.dump, scratch / "small")
         if arguments.times > 1:

@@ -1,9 +1,8 @@
-"""Time the default stance model beside RoBERTa-base in transformers, on the same full articles.
+"""Time the stance model and the small one, beside the same encoder in transformers, on the same full articles.
 
-    python benchmarks/stance.py DUMP [--articles 3000]
+    python benchmarks/stance.py DUMP [--articles 40] [--peer-articles 12]
 
-Loading is not timed. RoBERTa reads only the first 512 tokens of the first 24 articles, in fp32 and batches of 8.
-Its head is untrained, which does not change its speed.
+Loading is not timed. transformers reads the same windows in fp32, with the adapter merged in, and keeps every token.
 """
 
 import argparse
@@ -12,43 +11,43 @@ from itertools import islice
 
 import torch
 
+from p3core.cards import STARTERS, Model
 from p3core.dumps import read_dump
-from p3core.pretrained import cores, torch_device
+from p3core.pretrained import cores
 from p3core.records import Article
-from p3core.stance.model import load_stance
-from p3core.stance.transformer import open_classifier
-from tasks.models import current_model
-from tasks.settings import Settings
-from warehouse.store import Warehouse
+from p3core.stance.network import open_encoder
+from p3core.stance.reading import StanceReader
+from p3core.stance.slant import N_OUTPUTS
 
 
 def rate(read, texts):
-    read(texts[:2])
+    read(texts[:1])
     started = time.perf_counter()
     read(texts)
     return len(texts) / (time.perf_counter() - started)
 
 
-def roberta():
-    network, tokenizer, _ = open_classifier("FacebookAI/roberta-base")
-    network.to(torch_device())
+def in_transformers(model):
+    network = open_encoder(model.base, model.adapter)[0].merge_and_unload()
+    network.set_attn_implementation("sdpa")
 
     @torch.inference_mode()
-    def read(texts):
-        for start in range(0, len(texts), 8):
-            inputs = tokenizer(texts[start : start + 8], truncation=True, max_length=512, padding=True)
-            network(**inputs.convert_to_tensors("pt").to(torch_device())).logits.cpu()
+    def logits(inputs):
+        return network(**{name: torch.from_numpy(values) for name, values in inputs.items()}).logits.numpy()
 
-    return read
+    return lambda texts: model.reader.read(list(map(model.reader.prose, texts)), logits, N_OUTPUTS, 1024)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dump")
-    parser.add_argument("--articles", type=int, default=3000)
+    parser.add_argument("--articles", type=int, default=40)
+    parser.add_argument("--peer-articles", type=int, default=12)
     arguments = parser.parse_args()
     full = (each.text for each in read_dump(arguments.dump) if isinstance(each, Article) and not each.is_excerpt)
-    texts = list(islice(filter(None, full), arguments.articles))
-    own = rate(load_stance(current_model(Warehouse(Settings().warehouse), "stance")).probabilities, texts)
-    peer = rate(roberta(), texts[:24])
-    print(f"{cores()} cores: p3 {own:,.0f} articles a second, RoBERTa-base {peer:.1f}, {own / peer:,.0f}x")
+    texts = list(islice(filter(None, full), 3000))
+    main, small = (StanceReader(Model.at(STARTERS / role)) for role in ("stance", "small"))
+    print(f"{cores()} cores: the small model reads {rate(small, texts):,.0f} articles a second")
+    print(f"The stance model reads {rate(main, texts[: arguments.articles]):.2f}")
+    own, peer = (rate(read, texts[: arguments.peer_articles]) for read in (main, in_transformers(main.model)))
+    print(f"On the first {arguments.peer_articles}: p3 {own:.2f}, transformers {peer:.2f}, {own / peer:.1f}x")

@@ -7,7 +7,7 @@ from prefect import flow
 from flows.outcome import Outcome, published_run
 from tasks.analyse import analyse_granularity, analyse_wording
 from tasks.evaluate.flips import evaluate_flips
-from tasks.evaluate.stance import evaluate_stance, evaluate_stance_on, evaluate_unseen_outlets
+from tasks.evaluate.stance import evaluate_stance, evaluate_stance_on, evaluate_unseen_outlets, evaluate_written_texts
 from tasks.evaluate.summaries import evaluate_summaries
 from tasks.evaluate.trial import Trial
 from tasks.ingest import Dumps
@@ -23,7 +23,8 @@ def evaluate(settings: Settings, tasks: list[str], trials: dict[str, Trial], dum
             evaluate_stance_on(this, settings, dumps)
         elif "stance" in tasks:
             evaluate_stance(this, settings)
-            evaluate_unseen_outlets(this)
+            evaluate_unseen_outlets(this, settings)
+            evaluate_written_texts(this, settings)
         if "analyses" in tasks:
             analyse_wording(this)
             analyse_granularity(this)

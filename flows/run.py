@@ -19,7 +19,7 @@ from tasks.selection import newest_articles
 from tasks.settings import Settings
 from tasks.stances import score_stances
 from tasks.trace import trace_summaries
-from tasks.train_stance import train_stance
+from tasks.train_stance import train_missing
 from tasks.upkeep import NIGHTLY_BYTES, compact_batches
 from warehouse.runs import Run
 
@@ -40,14 +40,14 @@ def run(
         if scrape:
             outcome.counts.add(scrape_sources(this, settings, scrape))
         arrange_articles(this, settings)
-        train_stance(this, only_missing=True)
-        score_stances(this)
+        train_missing(this)
+        score_stances(this, settings)
         analyse_wording(this)
         articles = newest_articles(this, None if everything else settings.limit)
         write_outputs(
             this, replace(settings, limit=MAX_SAMPLE) if everything else settings, outcome, articles, regenerate
         )
-        evaluate_stance(this, settings)
+        evaluate_stance(this, settings, is_thorough=False)
         compact_batches(this, NIGHTLY_BYTES)
     return outcome
 

@@ -14,7 +14,6 @@ from tasks.analyse import analyse_granularity, analyse_wording
 from tasks.arrange import arrange_articles
 from tasks.evaluate.stance import evaluate_stance
 from tasks.ingest import Dumps
-from tasks.models import register_starters
 from tasks.scrape import scrape_sources
 from tasks.scrape.scope import Scope
 from tasks.selection import newest_articles, recent_articles
@@ -56,8 +55,8 @@ def weekly(folder: str) -> Outcome:
     """Retraining, and whatever reads the whole corpus."""
     settings = settings_in(folder, "weekly")
     with taking_turns(settings, "weekly"), published_run(settings, "weekly") as (this, outcome):
-        train_stance(this, only_missing=False)
-        score_stances(this)
+        train_stance(this, settings)
+        score_stances(this, settings)
         evaluate_stance(this, settings)
         analyse_wording(this)
         analyse_granularity(this)
@@ -85,8 +84,7 @@ def backfill(folder: str, since: dt.date, until: dt.date, scrape: bool = True) -
 
 def _arrange_and_score(this: Run, settings: Settings) -> None:
     arrange_articles(this, settings)
-    register_starters(this)
-    score_stances(this)
+    score_stances(this, settings)
 
 
 def _run_elsewhere(deployment: str, parameters: dict[str, object]) -> None:

@@ -6,9 +6,10 @@ from prefect import flow
 
 from flows.outcome import Outcome, published_run
 from tasks.settings import Settings
+from tasks.slant_labels import label_articles
 from tasks.stances import score_stances
 from tasks.train_flipper import train_flipper
-from tasks.train_stance import RECIPES, train_stance
+from tasks.train_stance import train_stance
 
 
 @flow(name="p3-train")
@@ -17,15 +18,17 @@ def train(
     model: str,
     minutes: float | None = None,
     base: str | None = None,
-    role: Literal["stance", "guide", "judge"] | None = None,
+    role: Literal["stance", "small", "guide", "judge"] | None = None,
     preset: Literal["small", "paper"] = "small",
     learn_from: str | None = None,
+    labels: str | None = None,
 ) -> Outcome:
     with published_run(settings, f"train {model}") as (this, outcome):
         if model == "stance":
-            roles = [role] if role else ["stance"] if base else list(RECIPES)
-            train_stance(this, False, roles, base, minutes)
-            score_stances(this)
+            if learn_from:
+                label_articles(this, settings)
+            train_stance(this, settings, [role] if role else [], base, minutes, labels)
+            score_stances(this, settings)
         elif model == "flipper":
             train_flipper(this, settings, minutes, base)
         elif model == "p3sum":

@@ -5,20 +5,27 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from p3core.flip.method import Flipper, Request
-    from p3core.stance.model import StanceModel
+    from p3core.stance.reading import StanceReader
     from p3core.summarize.method import Summarizer
 
 Answer = dict[str, Any]
 
 
-def stance_answers(model: "StanceModel", texts: Sequence[str], explain: bool) -> list[Answer]:
+def stance_answers(reader: "StanceReader", texts: Sequence[str], explain: bool) -> list[Answer]:
+    from p3core.corpus.fingerprints import text_fingerprint
+    from p3core.stance.explain import Explanation
     from p3core.stance.explain import explain as explanation
-    from p3core.stance.model import stance_rows
 
-    rows = stance_rows(model, texts)
-    for row, text in zip(rows, texts, strict=True) if explain else ():
-        row |= {name: [part._asdict() for part in parts] for name, parts in explanation(model, text)._asdict().items()}
-    return [row if text.strip() else dict.fromkeys(row) for row, text in zip(rows, texts, strict=True)]
+    is_seen, rows = reader.is_trained_on([text_fingerprint(text).tolist() for text in texts]), []
+    for text, reading, seen in zip(texts, reader(texts), is_seen, strict=True):
+        row: Answer = reading._asdict() | {"is_trained_on": seen and bool(text.strip())}
+        if explain and reading.stance:
+            found = explanation(reader, text, reading.stance)._asdict()
+            row |= {name: [part._asdict() for part in parts] for name, parts in found.items()}
+        elif explain:
+            row |= dict.fromkeys(Explanation._fields)
+        rows.append(row)
+    return rows
 
 
 def summary_answers(method: "Summarizer", texts: Sequence[str], support: bool) -> list[Answer]:

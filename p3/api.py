@@ -4,8 +4,10 @@ Each function returns one dict for each text, in order, with the keys of its com
 use and stay. Only `p3core` is imported, so a notebook's own `tasks` or `flows` is in nobody's way.
 """
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
+from numbers import Real
 from typing import TYPE_CHECKING, Literal
 
 from p3 import answers
@@ -15,7 +17,7 @@ from p3core.cards import STARTERS, Model
 from p3core.errors import InputError
 from p3core.records import SIDES
 from p3core.sequences import in_batches
-from p3core.stance.model import StanceModel, load_stance
+from p3core.stance.reading import StanceReader
 
 if TYPE_CHECKING:
     from p3core.flip.method import Flipper
@@ -24,9 +26,12 @@ if TYPE_CHECKING:
 Side = Literal["left", "center", "right"]
 
 
-def stance(texts: Iterable[str | None], *, explain: bool = False) -> list[Answer]:
-    """`stance`, `p_left`, `p_center` and `p_right`. With `explain`, the `sentences` and `phrases` that moved them."""
-    return answers.stance_answers(_starter("stance"), _strings(texts), explain)
+def stance(texts: Iterable[str | None], *, explain: bool = False, small: bool = False) -> list[Answer]:
+    """Each text's `stance` and `slant` with their probabilities, or None and a `reason`.
+
+    With `explain`, also the `sentences` and `phrases` that carry the slant. The `small` model is for archives.
+    """
+    return answers.stance_answers(_starter("small" if small else "stance"), _strings(texts), explain)
 
 
 def summarize(
@@ -55,25 +60,32 @@ def flip(texts: Iterable[str | None], to: Side, *, method: str = "reframe", arti
 
 
 def _strings(texts: Iterable[str | None]) -> list[str]:
-    """None and pandas' NaN are an empty text."""
+    """A missing value (None, NaN, or pandas' NA or NaT) is an empty text, and a broken character is left out."""
     if isinstance(texts, str | bytes):
         raise TypeError("give a list of texts, such as [text]")
-    found = ["" if text is None or (isinstance(text, float) and text != text) else text for text in texts]
+    if isinstance(texts, Mapping) or hasattr(texts, "columns"):  # iterating would give the names of its columns
+        raise TypeError(f'give one column of texts, such as table["text"], not a whole {type(texts).__name__}')
+    found = ["" if _is_missing(text) else text for text in texts]
     if wrong := [text for text in found if not isinstance(text, str)]:
         raise TypeError(f"a text must be a string, not {type(wrong[0]).__name__}")
-    return found
+    return [str(text).encode(errors="ignore").decode() for text in found]
+
+
+def _is_missing(value: object) -> bool:
+    is_nan = isinstance(value, Real) and math.isnan(value)
+    return value is None or is_nan or type(value).__name__ in ("NAType", "NaTType")  # without importing pandas
 
 
 @cache
-def _starter(role: str) -> StanceModel:
-    return load_stance(Model.at(STARTERS / role))
+def _starter(role: str) -> StanceReader:
+    return StanceReader(Model.at(STARTERS / role))
 
 
 @lru_cache(2)
 def _summarizer(name: str, words: int | None) -> "Summarizer":
     from p3core.summarize import Tools, summarizer
 
-    return summarizer(name, Tools(_starter("guide"), "guide", words=words))
+    return summarizer(name, Tools(_starter("guide").model, "guide", words=words))
 
 
 @lru_cache(2)

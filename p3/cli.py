@@ -51,7 +51,6 @@ def main() -> None:
     gc.set_threshold(50_000)  # imports make many objects and no garbage
     # By default OpenMP threads spin while they wait, which is ruinous as soon as anything else uses a core.
     os.environ.setdefault("GOMP_SPINCOUNT", "10000")
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     for package in ("p3", "flows", "tasks", "p3core"):
         logger = logging.getLogger(package)
         logger.handlers, logger.propagate = [_StandardError()], False

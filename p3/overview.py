@@ -14,12 +14,23 @@ if TYPE_CHECKING:
 _CASES = """FROM cases WHERE rank = 1 AND list_contains(?, dataset) AND plain_summary IS NOT NULL
             AND method NOT LIKE 'reference:%'
              ORDER BY dataset, method, kind"""
-_STANCE_FIGURES = """
-    SELECT *, settings ->> 'segment' AS segment FROM evaluations WHERE task = 'stance'
-    AND (segment, metric) IN (('article', 'macro_f1'), ('lead', 'macro_f1'), ('headline', 'left_right_f1'),
-                              ('article', 'calibration_error'), ('article', 'name_swap'))
-    AND (method = 'stance' OR (segment, metric) = ('article', 'macro_f1'))
-    ORDER BY dataset, metric <> 'macro_f1', metric, segment, value DESC"""
+# By segment, metric and side, in the order shown.
+_STANCE_FIGURES = {
+    ("article", "auc", "all"): "left against right, AUC",
+    ("article", "opposite_side", "all"): "given the opposite side",
+    ("article", "own_side", "all"): "given their own side",
+    ("article", "name_swap", "all"): "moved by a false byline",
+    ("lead", "auc", "all"): "first sentences, AUC",
+    ("headline", "auc", "all"): "headlines, AUC",
+    ("sentence", "own_side", "all"): "partisan sentences read right",
+    ("sentence", "own_side", "left"): "of the left ones",
+    ("sentence", "own_side", "right"): "of the right ones",
+    ("not politics", "no_side", "all"): "not politics, and given no side",
+}
+_STANCE_ROWS = """
+    SELECT *, settings ->> 'segment' AS segment FROM evaluations
+    WHERE task = 'stance' AND (method = 'stance' OR (segment, metric) = ('article', 'auc'))
+    ORDER BY method <> 'stance', value DESC, method"""
 _UNRATED = """
     SELECT outlet, count(*) AS n FROM articles WHERE rating IS NULL AND outlet IS NOT NULL
     GROUP BY outlet ORDER BY n DESC, outlet"""
@@ -112,9 +123,15 @@ def print_cases(warehouse: Warehouse, datasets: list[str]) -> None:
 
 
 def print_stance_figures(warehouse: Warehouse) -> None:
-    print_figure_table(
-        ("dataset", "scorer", "segment", "metric", "method"), warehouse.rows(_STANCE_FIGURES), "Stance models"
-    )
+    found = warehouse.rows(_STANCE_ROWS)
+    rows = [
+        row | {"figure": name}
+        for key, name in _STANCE_FIGURES.items()
+        for row in found
+        if (row["segment"], row["metric"], row["side"]) == key
+    ]
+    rows.sort(key=lambda row: (row["dataset"] != "unseen outlets", row["scorer"] != "people", row["dataset"]))
+    print_figure_table(("dataset", "scorer", "figure", "method"), rows, "Stance models")
 
 
 def print_figure_table(names: Sequence[str], rows: list[Row], title: str, digits: int = 2) -> None:

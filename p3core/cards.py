@@ -1,6 +1,7 @@
 """A trained model as a folder: its weights, a card that describes it, and fingerprints of its training texts."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -51,6 +52,11 @@ class Model:
             return np.zeros(0, np.uint64)
         return np.load(self.folder / "fingerprints.npy")
 
+    def publishers(self) -> list[str]:
+        """Those whose articles trained it. Empty where that was not recorded."""
+        file = self.folder / "publishers.json"
+        return json.loads(file.read_bytes()) if file.exists() else []
+
 
 def untrained(role: str) -> Model:
     raise ModelError(f"there is no {role} model yet, and none comes with p3. Run `p3 train {role}` on a warehouse.")
@@ -58,3 +64,7 @@ def untrained(role: str) -> Model:
 
 def save_fingerprints(folder: Path, fingerprints: Fingerprints) -> None:
     np.save(folder / "fingerprints.npy", fingerprints)
+
+
+def save_publishers(folder: Path, publishers: Iterable[str]) -> None:
+    (folder / "publishers.json").write_text(json.dumps(sorted(publishers)) + "\n")

@@ -5,7 +5,7 @@ import random
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import torch
 from accelerate import PartialState
@@ -113,6 +113,13 @@ def fit(
             if is_out_of_time:
                 return own.stop
     return len(steps)
+
+
+def save_adapter(model: Any, base: str, folder: Path) -> None:
+    """Write a PEFT model's adapter, in float16."""
+    model.peft_config["default"].base_model_name_or_path = base  # not the folder that it was loaded from
+    model.half().save_pretrained(str(folder), save_embedding_layers=False)
+    (folder / "README.md").unlink(missing_ok=True)  # peft's blank model card
 
 
 def _save(checkpoint: Path, step: int, weights: list[torch.nn.Parameter], optimizer: torch.optim.Optimizer) -> None:

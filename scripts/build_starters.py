@@ -1,40 +1,53 @@
-"""Rebuild the starter models, or those of the roles named, from the training split of a warehouse.
+"""Rebuild the starter models, or those of the roles named, from the training split of a warehouse."""
 
-python scripts/build_starters.py WAREHOUSE [ROLE...]
-"""
-
+import argparse
 import logging
 import shutil
-import sys
 import tempfile
 from pathlib import Path
 
 from p3core.cards import STARTERS, Model
-from p3core.entailment import Entailment
-from tasks import train_flipper, train_stance
+from tasks import train_flipper, train_slant, train_stance
+from tasks.corpus import with_texts
 from tasks.models import ROLES
 from tasks.settings import Settings
+from tasks.training import Plan, fitted
 from warehouse.store import Warehouse
 
+STANCE_BASE = "answerdotai/ModernBERT-large"
 
-def build(warehouse: Warehouse, role: str, folder: Path, state: Path) -> Model:
-    if role != "flipper":
-        rows = train_stance.training_articles(warehouse)[role]
-        return train_stance.fit_stance(warehouse, train_stance.stance_card(role, rows), rows, folder, state)
-    settings, lexicon = Settings(), train_flipper.learn_lexicon(warehouse)
-    rows = train_flipper.examples(warehouse, "train", lexicon, Entailment(settings.entailment_model))
-    card = train_flipper.flipper_card(settings.flipper_base, rows)
-    return train_flipper.fit_flipper(card, rows, lexicon, folder, state, None)
+
+def plan(warehouse: Warehouse, role: str, start: Model | None) -> Plan:
+    if role == "flipper":
+        return train_flipper.flipper_plan(warehouse, Settings(), train_flipper.learn_lexicon(warehouse))
+    articles = train_stance.training_articles(warehouse)
+    if role in train_stance.RECIPES:
+        return train_stance.bag_plan(warehouse, role, articles[role])
+    material = train_slant.Material(role, with_texts(warehouse, articles["stance"]), [])
+    if role == "small":
+        return train_slant.small_plan(warehouse, material, n_read=0)
+    return train_slant.encoder_plan(warehouse, material, None if start else STANCE_BASE, None, start)
+
+
+def install(model: Model) -> None:
+    model.card.model_id = f"starter-{model.model_id}"
+    model.card.save(model.folder)
+    shutil.rmtree(target := STARTERS / model.card.role, ignore_errors=True)
+    target.mkdir()
+    for file in model.folder.iterdir():
+        shutil.copyfile(file, target / file.name)
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("warehouse", type=Warehouse)
+    parser.add_argument("roles", nargs="*", default=ROLES)
+    parser.add_argument("--start", type=Path, help="the folder of a stance model to teach further, not a new one")
+    arguments = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
-    for role in sys.argv[2:] or ROLES:
-        with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as scratch:
-            model = build(Warehouse(sys.argv[1]), role, Path(folder), Path(scratch) / "state")
-            model.card.model_id = f"starter-{model.model_id}"
-            model.card.save(model.folder)
-            shutil.rmtree(STARTERS / role, ignore_errors=True)
-            (STARTERS / role).mkdir()
-            for file in model.folder.iterdir():
-                shutil.copyfile(file, STARTERS / role / file.name)
+    for role in arguments.roles:
+        chosen = plan(arguments.warehouse, role, arguments.start and Model.at(arguments.start))
+        state = arguments.warehouse.folder / "checkpoints" / f"{chosen.card.model_id}.safetensors"
+        with tempfile.TemporaryDirectory() as folder:
+            install(fitted(chosen, Path(folder), state))
+        state.unlink(missing_ok=True)

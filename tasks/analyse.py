@@ -12,8 +12,8 @@ from p3core.corpus.outlets import Outlets
 from p3core.corpus.publishers import is_test_publisher, publisher
 from p3core.hashing import digest
 from p3core.progress import progress
-from p3core.stance.model import load_stance, stances
-from tasks.corpus import ARTICLES, NO_TEXT, unseen, with_texts
+from p3core.stance.reading import StanceReader
+from tasks.corpus import ARTICLES, NO_TEXT, unseen, with_texts, within_reach
 from tasks.figures import store_figures
 from tasks.models import current_model, register_starters
 from tasks.step import step
@@ -97,12 +97,12 @@ def _headline_agreement(run: Run) -> None:
     warehouse = run.warehouse
     model, candidates = current_model(warehouse, "stance"), warehouse.rows(_HEADLINES)
     new = unseen(candidates, model)
-    rows = new[:MAX_HEADLINES]
+    rows = within_reach(new[:MAX_HEADLINES], model)
     n_left_out = candidates.index(rows[-1]) + 1 - len(rows) if len(new) > len(rows) else len(candidates) - len(new)
     if not (analysis := _pending(warehouse, "headline_agreement", rows, model.model_id, n_left_out)):
         return
     headlines = [row["headline"] for row in with_texts(warehouse, rows)]
-    read = stances(load_stance(model).probabilities(headlines)) if rows else []
+    read = [each.stance or "center" for each in StanceReader(model).all(headlines)]  # a headline with no side is even
     about = {"sample_id": analysis["sample_id"], "scorer": "rating", "n_left_out": n_left_out}
     figures = [
         figure | about | {"model_id": model.model_id if figure["method"] == "stance" else None}

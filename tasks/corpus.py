@@ -3,11 +3,13 @@
 from p3core.cards import Model
 from p3core.corpus.copies import NO_TEXT
 from p3core.corpus.fingerprints import is_among
+from p3core.stance.examples import Example
+from p3core.stance.model import is_slow
 from warehouse.store import IN_LIST, Row, Warehouse
 
 ARTICLES = """(FROM articles
     JOIN (SELECT article_id, text_hash, headline_hash, fingerprints FROM stored_articles) USING (article_id))"""
-MAX_HELD_OUT = 5000
+MAX_HELD_OUT, MAX_READ_SLOWLY = 5000, 400
 
 
 def unseen(rows: list[Row], *models: Model) -> list[Row]:
@@ -42,3 +44,12 @@ def held_out(warehouse: Warehouse, split: str, *models: Model) -> tuple[list[Row
     )
     kept = unseen(rows, *models)
     return with_texts(warehouse, kept), len(rows) - len(kept)
+
+
+def as_examples(rows: list[Row]) -> list[Example]:
+    return [Example(row["headline"], row["text"], row["outlet"], row["side"]) for row in rows]
+
+
+def within_reach(rows: list[Row], *readers: Model) -> list[Row]:
+    """The held-out rows that these stance models can read in good time."""
+    return rows[:MAX_READ_SLOWLY] if any(map(is_slow, readers)) else rows

@@ -6,7 +6,7 @@ from warehouse.batch import Batch, to_arrow
 from warehouse.store import Row, Warehouse
 from warehouse.views import BY_METHOD
 
-_SPLIT_NAMES = ("train", "validation", "valid", "val", "dev", "test", "unseen outlets")
+_SPLIT_NAMES = ("train", "validation", "valid", "val", "dev", "test", "unseen outlets", "written texts")
 
 
 def is_measured(warehouse: Warehouse, task: str, dataset: str, sample_id: str) -> bool:

@@ -2,8 +2,6 @@
 
 import json
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from p3core.cards import STARTERS, Card, Model, untrained
@@ -18,8 +16,9 @@ from warehouse.store import Row, Warehouse
 
 log = logging.getLogger(__name__)
 
-ROLES = ("stance", "guide", "judge", "flipper")  # that have a starter
+ROLES = ("stance", "small", "guide", "judge", "flipper")  # that have a starter
 OTHER_HALF = {"guide": "judge", "judge": "guide"}
+UNFINISHED = "-at-"  # in the id of a model whose time ran out, before its share of the steps in thousandths
 MIN_HELD_OUT = 30  # examples that a new model must be compared on
 
 
@@ -62,28 +61,33 @@ def models_in_use(warehouse: Warehouse, settings: Settings) -> dict[str, Model]:
     return {role: _named(settings, role) or Model.at(folder) for role, folder in folders.items()}
 
 
-@contextmanager
-def checkpoint(warehouse: Warehouse, card: Card) -> Iterator[Path]:
-    """The file that a model's training resumes from. It goes once the finished model is stored."""
-    state = warehouse.folder / "checkpoints" / f"{card.model_id}.safetensors"
-    yield state
-    if card.model_id == state.stem:
-        state.unlink(missing_ok=True)
-
-
-def mark_unfinished(card: Card, share_done: float) -> None:
-    if share_done < 1:
-        card.model_id += f"-at-{int(1000 * share_done):03}"
-        log.info("The time is up at %.0f%% of the steps. The same command goes on from there.", 100 * share_done)
-
-
 def register_starters(run: Run) -> None:
-    """Give the starters in use their rows, so that every output's model_id is in `models`."""
-    with run.warehouse.lock("models"), run.batch() as batch:
-        in_use = (current_model(run.warehouse, role) for role in ROLES)
-        starters = [model.card for model in in_use if model.is_starter]
+    """Give the starters their rows, so that every output's model_id is in `models`, and each can be promoted."""
+    warehouse = run.warehouse
+    with warehouse.lock("models"), run.batch() as batch:
+        starters = [Model.at(STARTERS / role).card for role in ROLES]
+        sql = "SELECT role, model_id, earlier FROM stored_current_models"
+        stored = {row["role"]: row for row in warehouse.rows(sql)}
+        own = _own_folders(warehouse)
+        in_use = [
+            stored.get(card.role, {}) | {"role": card.role, "model_id": card.model_id}
+            for card in starters
+            if card.role not in own
+        ]
+        batch.add_changed("current_models", [*in_use, *_retirement(warehouse)])
         batch.add_changed("models", [_row(card, "comes with the package", is_starter=True) for card in starters])
-        batch.add_changed("current_models", [{"role": card.role, "model_id": card.model_id} for card in starters])
+
+
+def _retirement(warehouse: Warehouse) -> list[Row]:
+    """A bag of words that a run once trained on ratings reads house style, so it gives way to the starter.
+
+    That happens once, when the warehouse first meets the starter, so that a user can put the old model back.
+    """
+    own, starter = own_model(warehouse, "stance"), Model.at(STARTERS / "stance")
+    if not own or own.card.settings["kind"] != "mixture" or is_stored(warehouse, starter.model_id):
+        return []
+    log.info("%s replaces %s. `p3 models rollback stance` undoes that.", starter.model_id, own.model_id)
+    return [_succession(warehouse, "stance", starter.model_id)]
 
 
 def is_missing(warehouse: Warehouse, role: str, n_train: int) -> bool:
@@ -96,17 +100,24 @@ def is_stored(warehouse: Warehouse, model_id: str) -> bool:
     return bool(warehouse.rows("SELECT 1 FROM models WHERE model_id = ?", model_id))
 
 
-def store(run: Run, folder: Path, card: Card, gain: Figure | None, measure: str) -> None:
-    """Keep a trained model. It takes over only if its `gain` on held-out articles is above zero beyond doubt."""
-    if card.role not in ROLES and not own_model(run.warehouse, card.role):
+def store(run: Run, model: Model, incumbent: Model | None, gain: Figure | None, measure: str) -> None:
+    """Keep a trained model. It takes over if its `gain` on held-out examples is above zero beyond doubt.
+
+    It also takes over from an unfinished stage of its own training, unless it is worse beyond doubt.
+    """
+    folder, card = model.folder, model.card
+    gain = gain if gain and gain.n >= MIN_HELD_OUT else None
+    is_continued = bool(incumbent and incumbent.model_id.startswith(card.model_id.partition(UNFINISHED)[0]))
+    if not incumbent:
         is_better, verdict = True, "in use: the first of its role"
+    elif is_continued and not (gain and gain.ci_high < 0):
+        is_better, verdict = True, f"replaced {incumbent.model_id}, an earlier stage of the same training"
     elif gain is None:
         is_better, verdict = False, f"not in use: under {MIN_HELD_OUT} held-out examples to compare it on"
     else:
         is_better = gain.ci_low > 0
-        incumbent = current_model(run.warehouse, card.role).model_id
         verdict = (
-            f"{'replaced' if is_better else 'not clearly better than'} {incumbent}"
+            f"{'replaced' if is_better else 'not clearly better than'} {incumbent.model_id}"
             f": {measure} {gain.value:+.3f} [{gain.ci_low:+.3f}, {gain.ci_high:+.3f}] on {gain.n} held-out examples"
         )
     log.info("%s: %s", card.model_id, verdict)

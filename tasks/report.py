@@ -28,6 +28,7 @@ _EVENTS = f"""
     ORDER BY count(DISTINCT side) < 2, e.date DESC NULLS LAST, count(DISTINCT side) DESC, event_id LIMIT {MAX_EVENTS}"""
 _ARTICLES = f"""
     SELECT * REPLACE (coalesce(side, 'unrated') AS side, left(headline, 400) AS headline),
+           stance_model_id IN (SELECT model_id FROM models WHERE role = 'small') AS is_small,
            count(*) OVER own AS n_of_side, row_number() OVER (own ORDER BY summary IS NULL, outlet, article_id) AS place
     FROM event_sides WHERE event_id {IN_LIST} WINDOW own AS (PARTITION BY event_id, side)
     QUALIFY place <= {MAX_ARTICLES_A_SIDE} ORDER BY place"""
@@ -45,7 +46,9 @@ _WORDS = f"""
             <= {WORDS_A_SIDE}
     ORDER BY ratio"""
 _OUTLETS = f"""
-    WITH months AS (FROM outlet_drift JOIN outlets USING (outlet) WHERE NOT is_excerpt AND side IS NOT NULL),
+    WITH leans AS (FROM outlet_drift JOIN outlets USING (outlet) WHERE NOT is_excerpt AND side IS NOT NULL),
+    -- Two models' leans do not make one line, so the chart shows the one that read the most.
+    months AS (FROM leans WHERE model_id = (SELECT model_id FROM leans GROUP BY 1 ORDER BY sum(n) DESC, 1 LIMIT 1)),
     unit AS (SELECT if(date_diff('month', min(month), max(month)) > 36, 'year', 'month') AS unit FROM months),
     points AS (SELECT outlet AS name, side, date_trunc(unit, month)::DATE AS period, sum(lean * n) / sum(n) AS value,
                       sum(n)::BIGINT AS n FROM months, unit GROUP BY ALL HAVING sum(n) >= 5),

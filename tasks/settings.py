@@ -75,6 +75,7 @@ class NightlySettings:
 class Settings:
     warehouse: str = "p3-warehouse"
     limit: int = 100
+    stance_limit: int = 500  # the newest articles, which the full stance model reads. The small one reads a backlog
     group: bool = True
     summary_methods: tuple[str, ...] = ("guided", "extractive", "plain", "lead")
     flip_methods: tuple[str, ...] = ("reframe", "copy")
@@ -98,6 +99,8 @@ class Settings:
     def __post_init__(self) -> None:
         if self.limit < 0:
             raise ValueError(f"limit is {self.limit}, and must be 0 or more")
+        if self.stance_limit < 0:
+            raise ValueError(f"stance_limit is {self.stance_limit}, and must be 0 or more")
         if self.summary_words is not None and self.summary_words not in SUMMARY_WORDS:
             raise ValueError(f"a summary has {SUMMARY_WORDS[0]} to {SUMMARY_WORDS[-1]} words, not {self.summary_words}")
         if self.faithfulness_model == self.entailment_model:

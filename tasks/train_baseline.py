@@ -1,12 +1,12 @@
 """Train one of the flip paper's models on the warehouse's left and right articles."""
 
-import logging
 import random
+from functools import partial
 from itertools import islice
 
 import numpy as np
 
-from p3core.cards import Card, Model, save_fingerprints
+from p3core.cards import Card, Model
 from p3core.corpus.fingerprints import pooled
 from p3core.corpus.prose import sentences
 from p3core.errors import InputError
@@ -20,11 +20,10 @@ from p3core.metrics.rouge import rouge
 from tasks import models
 from tasks.corpus import ARTICLES, with_texts
 from tasks.step import step
+from tasks.training import Plan, train
 from tasks.workers import on_gpu
 from warehouse.runs import Run
 from warehouse.store import Row, Warehouse
-
-log = logging.getLogger(__name__)
 
 MIN_PAIRS, MAX_HELD_OUT = 10, 100
 SENTENCES_AN_ARTICLE = 10
@@ -40,19 +39,20 @@ _PAIRS = """SELECT left_headline, right_headline, l.fingerprints || r.fingerprin
 @step
 def train_flip_baseline(run: Run, role: str, preset: str, minutes: float | None = None) -> None:
     warehouse, recipe = run.warehouse, PRESETS[preset]
-    with warehouse.lock("train"):
+
+    def plan(incumbent: Model | None) -> Plan:
         corpus, rows = _corpus(warehouse, recipe, with_sentences=BASELINES[role][2])
         if len(corpus.pairs) < MIN_PAIRS:
             raise InputError(f"training {role} takes {MIN_PAIRS} pairs in the training split, not {len(corpus.pairs)}")
-        card = Card(f"{role}-{digest(recipe, corpus)}", role, len(rows), recipe._asdict())
-        if models.is_stored(warehouse, card.model_id):
-            log.info("%s is already trained on these articles", card.model_id)
-            return
-        with models.checkpoint(warehouse, card) as state:
-            model = Model(run.scratch(), card)
-            models.mark_unfinished(card, on_gpu(train_baseline, role, corpus, recipe, model.folder, state, minutes))
-            save_fingerprints(model.folder, pooled([row["fingerprints"] for row in rows]))
-            models.store(run, model.folder, card, _gain(warehouse, model), "ROUGE-1")
+        return Plan(
+            Card(f"{role}-{digest(recipe, corpus)}", role, len(rows), recipe._asdict()),
+            pooled([row["fingerprints"] for row in rows]),
+            lambda folder, state: on_gpu(train_baseline, role, corpus, recipe, folder, state, minutes),
+            partial(_gain, warehouse),
+            "ROUGE-1",
+        )
+
+    train(run, role, plan)
 
 
 def _corpus(warehouse: Warehouse, recipe: Recipe, with_sentences: bool) -> tuple[Corpus, list[Row]]:
@@ -76,9 +76,9 @@ def _sentences(rows: list[Row]) -> list[Words]:
     return found
 
 
-def _gain(warehouse: Warehouse, model: Model) -> Figure | None:
+def _gain(warehouse: Warehouse, model: Model, incumbent: Model | None) -> Figure | None:
     """Losses do not compare across vocabularies, so this is ROUGE against the real pair, as in the paper."""
-    pairs, incumbent = warehouse.rows(_PAIRS, "validation", MAX_HELD_OUT), models.own_model(warehouse, model.card.role)
+    pairs = warehouse.rows(_PAIRS, "validation", MAX_HELD_OUT)
     if not incumbent or len(pairs) < models.MIN_HELD_OUT:
         return None
     references, scores = [row["right_headline"] for row in pairs], []

@@ -1,11 +1,8 @@
 """Fine-tune the flipper on the package's triples and the warehouse's training pairs."""
 
-import logging
 from pathlib import Path
 
-import numpy as np
-
-from p3core.cards import Card, Model, save_fingerprints
+from p3core.cards import Card, Model
 from p3core.corpus.fingerprints import pooled
 from p3core.entailment import Entailment
 from p3core.flip.lexicon import Lexicon
@@ -13,16 +10,14 @@ from p3core.flip.teaching import examples_from_pair, written_examples
 from p3core.flip.train import RECIPE, losses, train_adapter
 from p3core.flip.triple import triples
 from p3core.hashing import digest
-from p3core.metrics.intervals import mean
-from tasks import models
+from p3core.metrics.intervals import Figure
 from tasks.corpus import unseen, with_texts
 from tasks.settings import Settings
 from tasks.step import step
+from tasks.training import Plan, gain_in_likelihood, train
 from tasks.workers import on_gpu
 from warehouse.runs import Run
 from warehouse.store import Row, Warehouse
-
-log = logging.getLogger(__name__)
 
 MAX_HELD_OUT = 200
 LEXICON_ARTICLES = 8000
@@ -30,23 +25,32 @@ LEXICON_ARTICLES = 8000
 
 @step
 def train_flipper(run: Run, settings: Settings, minutes: float | None = None, base: str | None = None) -> None:
-    warehouse = run.warehouse
-    with warehouse.lock("train"):
-        models.register_starters(run)
-        incumbent = models.current_model(warehouse, "flipper")
-        lexicon, entailment = Lexicon.load(incumbent.folder), Entailment(settings.entailment_model)
-        rows = examples(warehouse, "train", lexicon, entailment)
-        card = flipper_card(base or settings.flipper_base, rows)
-        if models.is_stored(warehouse, card.model_id):
-            log.info("%s is already trained on these pairs", card.model_id)
-        else:
-            with models.checkpoint(warehouse, card) as state:
-                model = fit_flipper(card, rows, lexicon, run.scratch(), state, minutes)
-                held = unseen(examples(warehouse, "validation", lexicon, entailment), model, incumbent)
-                new, old = held_out_losses(model, held), held_out_losses(incumbent, held)
-                card.figures["validation_loss"] = loss_figure(new)
-                gain = mean(np.subtract(old, new).tolist(), (-max(new), max(old)))
-                models.store(run, model.folder, card, gain, "log-likelihood")
+    def plan(incumbent: Model | None) -> Plan:
+        assert incumbent
+        lexicon = Lexicon.load(incumbent.folder)
+        return flipper_plan(run.warehouse, settings, lexicon, minutes, base)
+
+    train(run, "flipper", plan)
+
+
+def flipper_plan(
+    warehouse: Warehouse, settings: Settings, lexicon: Lexicon, minutes: float | None = None, base: str | None = None
+) -> Plan:
+    entailment, base = Entailment(settings.entailment_model), base or settings.flipper_base
+    rows = examples(warehouse, "train", lexicon, entailment)
+    taught, described = [row["example"] for row in rows], {"base": base, **RECIPE._asdict()}
+
+    def fit(folder: Path, state: Path) -> float:
+        lexicon.save(folder)
+        return on_gpu(train_adapter, base, taught, folder, state, minutes)
+
+    def gain(model: Model, incumbent: Model | None) -> Figure | None:
+        new = unseen(examples(warehouse, "validation", lexicon, entailment), *filter(None, (model, incumbent)))
+        held = [row["example"] for row in new]
+        return gain_in_likelihood(lambda each: losses(each.card.settings["base"], each.folder, held), model, incumbent)
+
+    card = Card(f"flipper-{digest(described, taught)}", "flipper", len(rows), described)
+    return Plan(card, pooled([row["fingerprints"] for row in rows]), fit, gain, "log-likelihood")
 
 
 def learn_lexicon(warehouse: Warehouse) -> Lexicon:
@@ -81,26 +85,3 @@ def _pair_examples(warehouse: Warehouse, split: str, lexicon: Lexicon, entailmen
         for pair in pairs
         for example in examples_from_pair(pair["left_headline"], pair["right_headline"], lexicon, entailment)
     ][:limit]
-
-
-def flipper_card(base: str, rows: list[Row]) -> Card:
-    settings = {"base": base, **RECIPE._asdict()}
-    return Card(f"flipper-{digest(settings, [row['example'] for row in rows])}", "flipper", len(rows), settings)
-
-
-def fit_flipper(
-    card: Card, rows: list[Row], lexicon: Lexicon, folder: Path, state: Path, minutes: float | None
-) -> Model:
-    done = on_gpu(train_adapter, card.settings["base"], [row["example"] for row in rows], folder, state, minutes)
-    models.mark_unfinished(card, done)
-    lexicon.save(folder)
-    save_fingerprints(folder, pooled([row["fingerprints"] for row in rows]))
-    return Model(folder, card)
-
-
-def loss_figure(held_out: list[float]) -> Row:
-    return mean(held_out, (0.0, max(held_out)))._asdict()
-
-
-def held_out_losses(model: Model, rows: list[Row]) -> list[float]:
-    return losses(model.card.settings["base"], model.folder, [row["example"] for row in rows])

@@ -1,19 +1,15 @@
 """Train the diffusion model on the warehouse's reference summaries."""
 
-import logging
+from functools import partial
 
-import numpy as np
-
-from p3core.cards import Card, Model, save_fingerprints
+from p3core.cards import Card, Model
 from p3core.corpus.fingerprints import pooled
 from p3core.diffusion.denoiser import Denoiser
 from p3core.diffusion.settings import PRESETS, Recipe
 from p3core.diffusion.train import Example, Job, held_out_losses, source_text, train_denoiser
 from p3core.errors import InputError
 from p3core.hashing import digest
-from p3core.metrics.intervals import Figure, mean
 from p3core.sequences import in_batches
-from tasks import models
 from tasks.corpus import ARTICLES, NO_TEXT, with_texts
 from tasks.evaluate.scoring import stored_outputs
 from tasks.generate import generate
@@ -21,11 +17,10 @@ from tasks.methods import Methods
 from tasks.references import summary_jobs, with_written_references
 from tasks.settings import Settings
 from tasks.step import step
+from tasks.training import Plan, gain_in_likelihood, train
 from tasks.workers import on_gpu
 from warehouse.runs import Run
 from warehouse.store import Row
-
-log = logging.getLogger(__name__)
 
 MIN_EXAMPLES, MAX_EXAMPLES, MAX_HELD_OUT = 10, 300_000, 40
 # An article's own reference comes before its event's, which is of several articles, and that before one that p3 wrote.
@@ -47,8 +42,9 @@ def train_p3sum(
     run: Run, settings: Settings, preset: str, minutes: float | None, base: str | None, learn_from: str | None
 ) -> None:
     """With `learn_from`, up to `limit` articles that have no reference are summarised by that method."""
-    warehouse, recipe = run.warehouse, PRESETS[preset]._replace(base=base or PRESETS[preset].base)
-    with warehouse.lock("train"):
+    recipe = PRESETS[preset]._replace(base=base or PRESETS[preset].base)
+
+    def plan(incumbent: Model | None) -> Plan:
         rows = _examples(run, settings, recipe, "train", MAX_EXAMPLES, learn_from)
         if len(rows) < MIN_EXAMPLES:
             raise InputError(
@@ -57,17 +53,15 @@ def train_p3sum(
             )
         held = [row["example"] for row in _examples(run, settings, recipe, "validation", MAX_HELD_OUT, learn_from)]
         examples, described = [row["example"] for row in rows], {"preset": preset, "recipe": recipe._asdict()}
-        card = Card(f"p3sum-{digest(described, examples)}", "p3sum", len(rows), described)
-        if models.is_stored(warehouse, card.model_id):
-            log.info("%s is already trained on these summaries", card.model_id)
-            return
-        with models.checkpoint(warehouse, card) as state:
-            model = Model(run.scratch(), card)
-            job = Job(recipe, examples, held, str(model.folder), str(state), minutes)
-            models.mark_unfinished(card, on_gpu(train_denoiser, job))
-            save_fingerprints(model.folder, pooled([row["fingerprints"] for row in rows]))
-            gain = _gain(model, models.own_model(warehouse, "p3sum"), held)
-            models.store(run, model.folder, card, gain, "log-likelihood")
+        return Plan(
+            Card(f"p3sum-{digest(described, examples)}", "p3sum", len(rows), described),
+            pooled([row["fingerprints"] for row in rows]),
+            lambda folder, state: on_gpu(train_denoiser, Job(recipe, examples, held, str(folder), str(state), minutes)),
+            partial(gain_in_likelihood, partial(_losses, held)),
+            "log-likelihood",
+        )
+
+    train(run, "p3sum", plan)
 
 
 def _examples(run: Run, settings: Settings, recipe: Recipe, split: str, most: int, learn_from: str | None) -> list[Row]:
@@ -95,15 +89,5 @@ def _examples(run: Run, settings: Settings, recipe: Recipe, split: str, most: in
     ]
 
 
-def _gain(model: Model, incumbent: Model | None, held: list[Example]) -> Figure | None:
-    def losses(each: Model) -> list[float]:
-        return held_out_losses(Denoiser(str(each.folder), Recipe(**each.card.settings["recipe"])), held)
-
-    if not held:
-        return None
-    new = losses(model)
-    model.card.figures["validation_loss"] = mean(new, (0.0, max(new)))._asdict()
-    if not incumbent or len(held) < models.MIN_HELD_OUT:
-        return None
-    old = losses(incumbent)
-    return mean(np.subtract(old, new).tolist(), (-max(new), max(old)))
+def _losses(held: list[Example], model: Model) -> list[float]:
+    return held_out_losses(Denoiser(str(model.folder), Recipe(**model.card.settings["recipe"])), held) if held else []

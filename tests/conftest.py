@@ -48,3 +48,9 @@ def p3(tmp_path):
         )
 
     return run
+
+
+@pytest.fixture
+def own_cache(tmp_path_factory, monkeypatch):
+    """Keeps the converted forms of a test's throwaway models out of the user's cache."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))

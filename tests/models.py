@@ -7,6 +7,7 @@ import transformers
 from p3core.defaults import ENTAILMENT_MODEL
 from p3core.diffusion.sampler import gradient
 from p3core.pretrained import checkpoint, on_device
+from tests.news import SHARED_WORDS, SIDE_WORDS
 
 INSTRUCT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 _TINY = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
@@ -35,6 +36,19 @@ def word_tokenizer(words):
     backend.pre_tokenizer = pre_tokenizers.Whitespace()
     backend.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0))
     return transformers.PreTrainedTokenizerFast(tokenizer_object=backend, **special)
+
+
+def knowing_encoder(folder):
+    """A tiny RoBERTa for lower-case nonsense. As if pretrained, it already tells each side's words from the others."""
+    sided = [word for words in SIDE_WORDS.values() for word in words]
+    tokenizer = word_tokenizer([*SHARED_WORDS, *sided, "."])
+    model = tiny_roberta(transformers.RobertaModel, folder, tokenizer, initializer_range=0.1)
+    table = model.get_input_embeddings().weight.data
+    table *= 0.1
+    for column, words in enumerate(SIDE_WORDS.values()):
+        table[tokenizer.convert_tokens_to_ids(words), column] = 3
+    model.save_pretrained(folder)
+    return str(folder)
 
 
 def checked_gradient(guide, ids):

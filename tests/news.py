@@ -2,6 +2,7 @@
 
 import json
 import random
+from unittest.mock import patch
 
 import duckdb
 import pyarrow.parquet as pq
@@ -9,6 +10,7 @@ import pyarrow.parquet as pq
 from tasks.ingest import Dumps, ingest_dumps
 from tasks.settings import Settings
 from tasks.splits import split_articles
+from tasks.stances import score_stances
 from warehouse.runs import recorded_run
 
 SYLLABLES = ["ka", "lo", "mi", "ren", "tor", "sab", "vu", "pel", "dax", "nor", "fi", "gum"]
@@ -96,3 +98,9 @@ def everything_stored(warehouse):
             names = snapshot.execute("SELECT table_name FROM duckdb_tables()").fetchall()
             values += [snapshot.execute(f"FROM {name}").fetchall() for (name,) in names]
     return str(values) + "".join(file.read_text() for file in warehouse.folder.glob("report.html"))
+
+
+def score_nonsense(run):
+    """Stances by the small model, which is made to take this module's nonsense for English about politics."""
+    with patch.multiple("p3core.stance.reading", _why_unreadable=lambda text: None, MIN_P_POLITICAL=0):
+        score_stances(run, Settings(stance_limit=0))

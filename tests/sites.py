@@ -60,6 +60,10 @@ class Handler(BaseHTTPRequestHandler):
         with suppress(OSError):  # the client hung up
             self.server.routes.get(self.path, lambda handler: handler.answer(status=404))(self)
 
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.do_GET()
+
     def answer(self, body=b"", status=200, headers=None):
         body = body.encode() if isinstance(body, str) else body
         self.send_response(status)

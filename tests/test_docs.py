@@ -12,9 +12,8 @@ from tasks.evaluate.summaries import evaluate_summaries
 from tasks.evaluate.trial import Trial
 from tasks.models import register_starters
 from tasks.settings import Settings
-from tasks.stances import score_stances
 from tasks.trace import trace_summaries
-from tests.news import corpus, ingest, row
+from tests.news import corpus, ingest, row, score_nonsense
 from warehouse.runs import recorded_run
 from warehouse.snapshot import publish
 from warehouse.store import Warehouse
@@ -36,7 +35,7 @@ def filled(tmp_path_factory):
     ingest(warehouse, [*rows, row(99, event_id="alone")])
     with recorded_run(warehouse, "test") as run:
         register_starters(run)
-        score_stances(run)
+        score_nonsense(run)
         analyse_wording(run)
         evaluate_summaries(run, Settings(), Trial(methods=("extractive", "lead"), is_thorough=False))
         trace_summaries(run, Settings())

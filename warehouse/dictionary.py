@@ -58,6 +58,8 @@ _DERIVED = {
     "is_fallback": "Whether the article's own sentences stand in for the method's",
     "is_of_excerpt": "Whether only the article's opening was there to summarise",
     "is_machine_written": "Always true: no outlet published the flipped headline",
+    "no_stance_reason": "Why the text has no side: no text, not in English, or not about politics",
+    "stance_model_id": "The model that read its stance",
     "event_title": "The event's title",
     "event_date": "The event's day",
     "topic": "The event's topic, else the article's",

@@ -51,7 +51,8 @@ _DRIFT = f"""
                sum((p_right - p_left)::DECIMAL(18, 9)) AS total,  -- exact, so the order of rows changes no digit
                sum(((p_right - p_left) ** 2)::DECIMAL(18, 9)) AS squares, max(s.run_id) AS run_id
         FROM stances s JOIN articles USING (article_id)
-        WHERE NOT is_trained_on AND may_input AND outlet IS NOT NULL AND date IS NOT NULL GROUP BY ALL),
+        WHERE stance IS NOT NULL AND NOT is_trained_on AND may_input AND outlet IS NOT NULL AND date IS NOT NULL
+        GROUP BY ALL),
     compared AS (
         SELECT *, total / n AS lean, (sum(n) OVER whole - n)::BIGINT AS n_other,
                lean - (sum(total) OVER whole - total) / nullif(n_other, 0) AS shift,
@@ -61,7 +62,7 @@ _DRIFT = f"""
                -- The shift's variance were dates shuffled. As a floor, it keeps a lone odd article from being a shift.
                (sum(squares) OVER whole - (sum(total) OVER whole) ** 2 / (n + n_other)) / (n * nullif(n_other, 0))
                    AS shuffled
-        FROM monthly WINDOW whole AS (PARTITION BY outlet, is_excerpt)),
+        FROM monthly WINDOW whole AS (PARTITION BY outlet, is_excerpt, model_id)),
     margins AS (
         SELECT *, 1.96 * sqrt(own.variance) AS margin,
                1.96 * sqrt(greatest(own.variance + other.variance, shuffled)) AS shift_margin
@@ -132,10 +133,11 @@ VIEWS = {
            FROM stored_models m LEFT JOIN stored_current_models c USING (model_id)""",
     ),
     "stances": View(
-        "One row per article: what the current stance model reads in its text",
+        "One row per article: what the stance model reads in its text, or else the small one",
         """SELECT s.* EXCLUDE (commit_order, input_hash) FROM stored_stances s
-           JOIN stored_current_models c ON c.model_id = s.model_id AND c.role = 'stance'
-           JOIN stored_articles a ON a.article_id = s.article_id AND a.text_hash = s.input_hash""",
+           JOIN stored_current_models c ON c.model_id = s.model_id AND c.role IN ('stance', 'small')
+           JOIN stored_articles a ON a.article_id = s.article_id AND a.text_hash = s.input_hash
+           QUALIFY c.role = 'stance' OR count(*) OVER (PARTITION BY s.article_id) = 1""",
     ),
     "summaries": _current_outputs(
         "summaries", "text_hash", "o.article_id, method", "One row per article and method: its current summary"
@@ -228,7 +230,7 @@ VIEWS = {
            WHERE task = 'granularity' AND s.method = 'svm' AND m.method = 'majority'""",
     ),
     "outlet_drift": View(
-        "One row per outlet and month, excerpts apart: the lean of the articles that are new to the stance model",
+        "One row per outlet, month and stance model, excerpts apart: the lean of articles that are new to the model",
         _DRIFT,
     ),
     "review_items": _stored("review_items", "One row per headline and method of a review: the key to its sheets"),
@@ -243,6 +245,7 @@ VIEWS = {
     "rejects": _stored("rejects", "One row per row of input that was left out"),
     "set_aside": _stored("set_aside", "One row per value that a correction replaced, or that lost a conflict"),
     "runs": _stored("runs", "One row per execution of a flow"),
+    "slant_labels": _stored("slant_labels", "One row per article and language model that labelled its slant"),
     "all_stances": _stored("stances", "Stances by every model, current or not"),
     "all_summaries": _stored("summaries", "Every summary, current or not"),
     "all_flips": View(
@@ -253,7 +256,8 @@ VIEWS = {
         "One row per article of an event: the sides next to each other, with stance, summary and machine-written flip",
         """SELECT event_id, e.title AS event_title, e.date AS event_date, coalesce(e.topic, a.topic) AS topic, side,
                   outlet, article_id, a.headline, a.url, stance, p_left, p_center, p_right, s.summary, flipped,
-                  is_machine_written, m.run_id
+                  is_machine_written, m.run_id, slant, stances.reason AS no_stance_reason, is_trained_on,
+                  stances.model_id AS stance_model_id
            FROM events e JOIN event_articles m USING (event_id) JOIN articles a USING (article_id)
            LEFT JOIN stances USING (article_id)
            LEFT JOIN (SELECT article_id, arg_min(summary, (method <> 'guided', method)) AS summary FROM summaries

@@ -111,13 +111,17 @@ def train(
     ],
     base: Annotated[str | None, typer.Option(metavar="CHECKPOINT", help="Fine-tune this pretrained model.")] = None,
     role: Annotated[
-        Literal["stance", "guide", "judge"] | None, typer.Option(help="Train only this stance model.")
+        Literal["stance", "small", "guide", "judge"] | None, typer.Option(help="Train only this stance model.")
     ] = None,
     preset: Annotated[
         Literal["small", "paper"] | None, typer.Option(help="Of p3sum or a flip baseline. By default small.")
     ] = None,
     learn_from: Annotated[
-        str | None, typer.Option(metavar="METHOD", help="Summarises for p3sum where references lack.")
+        str | None,
+        typer.Option(metavar="METHOD", help="Writes what lacks: summaries for p3sum, labels for stance."),
+    ] = None,
+    labels: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Your own texts for stance, with the columns text and slant.")
     ] = None,
     limit: Annotated[int | None, typer.Option(help="Articles for --learn-from. By default 100.")] = None,
     minutes: Annotated[float | None, typer.Option(min=0, help="Stop training then. A later call goes on.")] = None,
@@ -129,13 +133,20 @@ def train(
     misplaced = {
         "--role": role and model != "stance",
         "--preset": preset and model in ("stance", "flipper"),
-        "--learn-from": learn_from and model != "p3sum",
+        "--learn-from": learn_from and model not in ("stance", "p3sum"),
+        "--labels": labels and model != "stance",
         "--base": base and model not in ("stance", "flipper", "p3sum"),
     }
     if wrong := [option for option, is_wrong in misplaced.items() if is_wrong]:
         raise InputError(f"{wrong[0]} does not go with `p3 train {model}`")
+    if model == "stance" and learn_from not in (None, "prompted"):
+        raise InputError("the stance model learns from `--learn-from prompted` alone: the language model's labels")
+    if base and role == "small":
+        raise InputError("--base does not go with `--role small`, which is a bag of words")
+    if (labels or learn_from) and role in ("guide", "judge") and not base:
+        raise InputError(f"a {role} learns from slant labels only as an encoder: add --base FacebookAI/roberta-base")
     settings = load_settings(warehouse=warehouse, limit=limit)
     existing_warehouse(settings, "train on")
     check_methods(replace(settings, summary_methods=(learn_from,) if learn_from else (), flip_methods=()))
     chosen = {"minutes": minutes, "base": base, "role": role, "preset": preset or "small", "learn_from": learn_from}
-    start_flow("train", settings, model=model, **chosen)
+    start_flow("train", settings, model=model, labels=labels, **chosen)

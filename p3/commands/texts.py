@@ -12,39 +12,40 @@ from p3.answers import Answer
 if TYPE_CHECKING:
     from p3core.records import Article
 
-STANCES_AT_ONCE = 500
-
 
 def stance(
     location: options.Input,
-    explain: Annotated[bool, typer.Option("--explain", help="Show the sentences and phrases that moved it.")] = False,
+    explain: Annotated[bool, typer.Option("--explain", help="Show the sentences and phrases that carry it.")] = False,
+    small: Annotated[bool, typer.Option("--small", help="Use the small model: quick, and less accurate.")] = False,
     as_json: options.Json = False,
     column: options.Columns = None,
     encoding: options.Encoding = None,
     warehouse: options.Warehouse = None,
 ) -> None:
-    """Read each text's stance: left, center or right."""
+    """Read each text's stance: left, center or right, with a slant from -3 to 3."""
     from p3.inputs import read_input
-    from p3core.stance.model import load_stance
+    from p3core.stance.reading import StanceReader
     from tasks.configuration import load_settings
     from tasks.models import current_model
     from warehouse.store import Warehouse
 
     settings = load_settings(warehouse=warehouse)
-    model = load_stance(current_model(Warehouse(settings.warehouse), "stance"))
+    reader = StanceReader(current_model(Warehouse(settings.warehouse), "small" if small else "stance"))
 
     def read(articles: list["Article"]) -> list[Answer]:
-        return answers.stance_answers(model, [article.text or article.headline or "" for article in articles], explain)
-
-    def describe(row: Answer) -> str:
-        shares = "{stance} (left {p_left:.2f}, center {p_center:.2f}, right {p_right:.2f})"
-        parts = [
-            "  {effect:+.2f} {text}".format(**part) for name in ("sentences", "phrases") for part in row.get(name) or []
-        ]
-        return "\n".join([shares.format(**row), *parts]) if row["stance"] else "no text"
+        return answers.stance_answers(reader, [article.text or article.headline or "" for article in articles], explain)
 
     articles = read_input(location, options.column_mapping(column), encoding, settings)
-    _answer("Reading stances", articles, 1 if explain else STANCES_AT_ONCE, read, None if as_json else describe)
+    _answer("Reading stances", articles, 1 if explain else reader.at_once, read, None if as_json else _describe_stance)
+
+
+def _describe_stance(row: Answer) -> str:
+    slant = "" if row["slant"] is None else ", slant {slant:+.1f}"
+    shares = " (left {p_left:.2f}, center {p_center:.2f}, right {p_right:.2f})"
+    opening = "{stance}" + slant + shares if row["stance"] else "no side: {reason}"
+    seen = ". The model trained on this text" if row["is_trained_on"] else ""
+    parts = [part for name in ("sentences", "phrases") for part in row.get(name) or []]
+    return "\n".join([opening.format(**row) + seen, *("  {effect:+.2f} {text}".format(**part) for part in parts)])
 
 
 def summarize(

@@ -126,6 +126,7 @@ def rollback(context: typer.Context, role: str, warehouse: options.Warehouse = N
 
 def _change(warehouse: str | None, action: str, name: str) -> None:
     from p3.overview import print_models
+    from tasks.configuration import load_settings
     from tasks.models import promote, roll_back
     from tasks.stances import score_stances
     from warehouse.runs import recorded_run
@@ -134,7 +135,7 @@ def _change(warehouse: str | None, action: str, name: str) -> None:
     store = _opened(warehouse, "have models of")
     with recorded_run(store, f"models {action}") as run:
         (promote if action == "promote" else roll_back)(run, name)
-        score_stances(run)  # `stances` shows only the current model's
+        score_stances(run, load_settings(warehouse=warehouse))  # `stances` shows only the current model's
     publish(store)
     print_models(store)
 

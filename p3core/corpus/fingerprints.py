@@ -10,7 +10,7 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from p3core.corpus.words import Words, ngrams
+from p3core.corpus.words import Words, hash_words, ngrams
 from p3core.hashing import number
 
 Fingerprints = NDArray[np.uint64]
@@ -60,6 +60,10 @@ def with_headline(fingerprints: Fingerprints, headline: Words) -> Fingerprints:
     """The fingerprints of an article that has a text, once it has another headline."""
     kept = of_text(fingerprints)
     return np.concatenate([kept, fingerprint(headline, headline[:0])]) if len(headline) >= MIN_HEADLINE_WORDS else kept
+
+
+def text_fingerprint(text: str, headline: str | None = None) -> Fingerprints:
+    return fingerprint(hash_words(headline or ""), hash_words(text))
 
 
 def pooled(articles: Sequence[Sequence[int]]) -> Fingerprints:

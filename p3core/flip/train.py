@@ -34,7 +34,7 @@ def train_adapter(
     import torch
     from peft import LoraConfig, get_peft_model
 
-    from p3core.training import Schedule, batches, fit
+    from p3core.training import Schedule, batches, fit, save_adapter
 
     schedule = Schedule(recipe.epochs, recipe.batch_size, recipe.learning_rate)
     model, tokenizer = _load(base)
@@ -43,9 +43,7 @@ def train_adapter(
     model = get_peft_model(model, lora)
     steps = batches(examples, lambda each: len(tokenizer(each.prompt + each.target).input_ids), schedule)
     done = fit("Training the flipper", model, steps, partial(_loss, model, tokenizer), schedule, state, minutes)
-    model.peft_config["default"].base_model_name_or_path = base  # not the folder that it was loaded from
-    model.half().save_pretrained(str(folder), save_embedding_layers=False)
-    (folder / "README.md").unlink(missing_ok=True)  # peft's blank model card
+    save_adapter(model, base, folder)
     return done / len(steps)
 
 

@@ -56,6 +56,17 @@ def macro_f1_figure(truth: NDArray[np.integer], predicted: NDArray[np.integer]) 
     return bootstrap(lambda picks: macro_f1(truth[picks], predicted[picks]), len(truth), (0.0, 1.0))
 
 
+def auc_figure(is_right: NDArray[np.bool_], leans: NDArray[np.floating]) -> Figure:
+    """How often a right text leans further right than a left one. A tie counts half."""
+
+    def auc(picks: NDArray[np.int64]) -> float:
+        left, right = np.sort(leans[picks][~is_right[picks]]), leans[picks][is_right[picks]]
+        below = np.searchsorted(left, right).sum() + np.searchsorted(left, right, "right").sum()
+        return below / (2 * len(left) * len(right)) if len(left) and len(right) else 0.5
+
+    return bootstrap(auc, len(leans), (0.0, 1.0))
+
+
 def calibration_error(truth: NDArray[np.integer], probabilities: NDArray[np.floating]) -> Figure:
     """How far the probability of a text's stance is from how often that stance is right, over ten equal bins."""
     confidence = probabilities.max(axis=1)

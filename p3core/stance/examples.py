@@ -18,7 +18,6 @@ class Example(NamedTuple):
     text: str
     outlet: str | None
     side: str
-    publisher: str | None = None
 
 
 def outlet_names(examples: Iterable[Example] = ()) -> list[str]:

@@ -1,23 +1,26 @@
-"""What moved a text's stance, found by leaving parts of it out. It works for any kind of model."""
+"""The sentences that carry a text's slant, and the phrases that carry theirs. It works for any kind of model."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from p3core.corpus.prose import sentences
-from p3core.stance.model import StanceModel
+from p3core.sequences import in_batches
+from p3core.stance.reading import StanceReader
 
-MAX_SENTENCES = 150  # of a longer text, the start is explained
+MAX_SENTENCES, MAX_SENTENCE_WORDS = 150, 60  # of a longer text or sentence, the start is explained
 SENTENCES_FOR, SENTENCES_AGAINST, PHRASES_FOR, PHRASES_AGAINST = 3, 2, 5, 3
-PHRASE_WORDS, MAX_SENTENCE_WORDS = 3, 60
-_WORD = re.compile(r"\w+(?:['’.-]\w+)*")
+PHRASE_WORDS = 3
+MIN_EFFECT = 0.1
+_CHARACTERS_A_WORD = 20
 
 
 class Part(NamedTuple):
     text: str
-    effect: float  # how much the log-odds of the text's stance fall without it. Negative where it speaks against
+    effect: float  # in points of slant toward the text's side. Negative where it speaks against that side
 
 
 class Explanation(NamedTuple):
@@ -25,43 +28,39 @@ class Explanation(NamedTuple):
     phrases: list[Part]
 
 
-def explain(model: StanceModel, text: str) -> Explanation:
-    parts = sentences(text)[:MAX_SENTENCES]
-    stance, whole = int(model.probabilities([text]).argmax()), " ".join(parts)
+def explain(reader: StanceReader, text: str, stance: str) -> Explanation:
+    """A sentence's effect is its own slant, read alone. A phrase's is how much its sentence loses without it."""
 
-    def effects(variants: list[str]) -> NDArray[np.float64]:
-        held = model.probabilities([whole, *variants])[:, stance].clip(1e-9, 1 - 1e-9)
-        odds = np.log(held / (1 - held))
-        return odds[0] - odds[1:]
+    def toward_stance(texts: Sequence[str]) -> NDArray[np.float64]:
+        slants = np.array([reading.lean for reading in reader(texts)])
+        return {"left": -slants, "center": -np.abs(slants), "right": slants}[stance]
 
-    distinct = list(dict.fromkeys(parts))
-    by_sentence = effects([" ".join(part for part in parts if part != gone) for gone in distinct])
-    chosen = _strongest(distinct, by_sentence, SENTENCES_FOR, SENTENCES_AGAINST)
-    phrases = list({phrase.lower(): phrase for sentence, _ in chosen for phrase in _phrases(sentence)}.values())
-    by_phrase = effects([re.sub(rf"(?i)\b{re.escape(phrase)}\b", " ", whole) for phrase in phrases])
-    return Explanation(chosen, _strongest(phrases, by_phrase, PHRASES_FOR, PHRASES_AGAINST, is_overlap_kept=False))
+    opening = text[: MAX_SENTENCES * MAX_SENTENCE_WORDS * _CHARACTERS_A_WORD]
+    parts = list(dict.fromkeys(map(_shortened, sentences(opening)[:MAX_SENTENCES])))
+    chosen = _strongest(parts, toward_stance(parts), SENTENCES_FOR, SENTENCES_AGAINST)
+    cuts = [(part, cut) for part in chosen for cut in _phrases(part.text)]
+    rest = toward_stance([part.text[: cut.start] + part.text[cut.stop :] for part, cut in cuts])
+    losses = np.array([part.effect for part, _ in cuts]) - rest
+    phrases = [part.text[cut] for part, cut in cuts]
+    return Explanation(chosen, _strongest(phrases, losses, PHRASES_FOR, PHRASES_AGAINST))
 
 
-def _phrases(sentence: str) -> list[str]:
-    """Runs of words that start and end with a word of some substance. Every "the" left out would outweigh them."""
-    words = list(_WORD.finditer(sentence))[:MAX_SENTENCE_WORDS]
+def _shortened(sentence: str) -> str:
+    return " ".join(sentence[: MAX_SENTENCE_WORDS * _CHARACTERS_A_WORD].split()[:MAX_SENTENCE_WORDS])
+
+
+def _phrases(sentence: str) -> list[slice]:
+    """Where the sentence's runs of a few words stand. They do not overlap, and none crosses a punctuation mark."""
     return [
-        sentence[first.start() : last.end()]
-        for index, first in enumerate(words)
-        for last in words[index : index + PHRASE_WORDS]
-        if all(len(word[0]) > 3 or word[0][1:].isupper() for word in (first, last))
+        slice(run[0].start(), run[-1].end())
+        for clause in re.finditer(r"[^,;:—!?“”\"()]+", sentence)
+        for run in in_batches(re.compile(r"\w+(?:['’.-]\w+)*").finditer(sentence, *clause.span()), PHRASE_WORDS)
     ]
 
 
-def _strongest(
-    texts: list[str], effects: NDArray[np.float64], n_for: int, n_against: int, *, is_overlap_kept: bool = True
-) -> list[Part]:
-    found: list[Part] = []
-    for sign, count in ((1, n_for), (-1, n_against)):
-        most = len(found) + count
-        for index in np.argsort(-sign * effects, kind="stable"):
-            effect, words = round(float(effects[index]), 3), set(texts[index].lower().split())
-            is_new = is_overlap_kept or all(words.isdisjoint(part.text.lower().split()) for part in found)
-            if len(found) < most and sign * effect > 0 and is_new:
-                found.append(Part(texts[index], effect))
-    return found
+def _strongest(texts: list[str], effects: NDArray[np.float64], n_for: int, n_against: int) -> list[Part]:
+    distinct = dict(zip(texts, effects.tolist(), strict=True))
+    parts = sorted(map(Part._make, distinct.items()), key=lambda part: -part.effect)
+    in_favour = [part for part in parts if part.effect >= MIN_EFFECT][:n_for]
+    against = [part for part in reversed(parts) if part.effect <= -MIN_EFFECT][:n_against]
+    return [part._replace(effect=round(part.effect, 3)) for part in (*in_favour, *against)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +14,16 @@ Probabilities = NDArray[np.float64]  # [texts, sides]
 
 # A card's kind, and its module and class. Only the kind in use is imported.
 KINDS = {
+    "encoder": ("encoder", "EncoderStance"),
+    "distilled": ("small", "SmallStance"),
     "linear": ("bag", "BagStance"),
-    "mixture": ("bag", "BagStance"),
     "network": ("bag", "BagStance"),
-    "transformer": ("transformer", "TransformerStance"),
     "pretrained": ("transformer", "TransformerStance"),
+    # p3 no longer trains these two, and warehouses may hold them.
+    "mixture": ("bag", "BagStance"),
+    "transformer": ("transformer", "TransformerStance"),
 }
+SLOW_KINDS = ("encoder", "pretrained", "transformer")  # about an article a second, not thousands
 
 
 class StanceModel(Protocol):
@@ -32,16 +36,12 @@ def load_stance(model: Model) -> StanceModel:
     kind = getattr(import_module(f"p3core.stance.{module}"), name)
     if settings["kind"] == "pretrained":
         return kind.pretrained(settings["name"], settings["labels"])
-    return kind.load(model.folder)
+    return kind(settings["base"], model.folder) if settings["kind"] == "encoder" else kind.load(model.folder)
+
+
+def is_slow(model: Model) -> bool:
+    return model.card.settings["kind"] in SLOW_KINDS
 
 
 def stances(probabilities: Probabilities) -> list[str]:
     return [SIDES[index] for index in probabilities.argmax(axis=1)]
-
-
-def stance_rows(model: StanceModel, texts: Sequence[str]) -> list[dict[str, Any]]:
-    probabilities = model.probabilities(texts)
-    return [
-        {"stance": stance} | {f"p_{side}": p for side, p in zip(SIDES, row, strict=True)}
-        for stance, row in zip(stances(probabilities), probabilities.tolist(), strict=True)
-    ]

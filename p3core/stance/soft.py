@@ -17,8 +17,12 @@ from p3core.corpus.words import hash_words
 from p3core.errors import ModelError
 from p3core.int8 import quantize
 from p3core.pretrained import on_device, torch_device
+from p3core.records import SIDES
 from p3core.stance.bag import BagStance
+from p3core.stance.calibration import Calibration
+from p3core.stance.encoder import EncoderStance
 from p3core.stance.model import StanceModel
+from p3core.stance.rubric import LABELS, side_of_label
 from p3core.stance.transformer import TransformerStance
 
 SoftStance = Callable[[Tensor, Tensor], Tensor]
@@ -27,6 +31,8 @@ SoftStance = Callable[[Tensor, Tensor], Tensor]
 def soften(model: StanceModel, tokenizer: Any, words: int, is_int8: bool = False) -> SoftStance:
     """For the tokens of a `tokenizers.Tokenizer`, calibrated for texts of about so many words."""
     soft: SoftStance
+    if isinstance(model, EncoderStance):
+        model = _in_torch(model)
     if isinstance(model, TransformerStance):
         soft = _SoftTransformer(model, tokenizer, is_int8)
     elif isinstance(model, BagStance) and model.kind == "linear":
@@ -35,6 +41,15 @@ def soften(model: StanceModel, tokenizer: Any, words: int, is_int8: bool = False
         raise ModelError("this stance model cannot guide by gradients. Use a linear or a transformer model.")
     scale, offsets = (on_device(each).float() for each in model.calibration.at([words]))
     return lambda ids, weights: (soft(ids, weights) * scale + offsets).log_softmax(dim=-1)
+
+
+def _in_torch(model: EncoderStance) -> TransformerStance:
+    """ONNX Runtime gives no gradient. A side's probability is the sum of its slants', as there."""
+    from p3core.stance.network import open_encoder
+
+    network = open_encoder(model.base, model.adapter)[0].merge_and_unload()
+    sides = [*map(side_of_label, LABELS), *[None] * len(SIDES)]
+    return TransformerStance(network, model.reader, sides, Calibration())
 
 
 def expected(table: Tensor, ids: Tensor, weights: Tensor) -> Tensor:
@@ -77,7 +92,7 @@ class _SoftTransformer:
             model.network = network
         self._model, self._table = model, model.network.get_input_embeddings().weight.float()
         self._is_word = torch.ones(len(self._table), dtype=torch.long, device=torch_device())
-        self._is_word[list(reader.special)] = 0
+        self._is_word[[*reader.before, *reader.after, reader.pad, *_marks(reader.tokenizer)]] = 0
         self._before, self._after = self._table[reader.before], self._table[reader.after]
 
     def __call__(self, ids: Tensor, weights: Tensor) -> Tensor:
@@ -88,3 +103,9 @@ class _SoftTransformer:
         blocked = (1 - mask[:, None, None]).to(self._model.network.dtype) * torch.finfo(self._model.network.dtype).min
         inputs = {"inputs_embeds": embedded, "attention_mask": blocked}
         return self._model.side_logits(**{name: each.to(self._model.network.dtype) for name, each in inputs.items()})
+
+
+def _marks(tokenizer: Any) -> list[int]:
+    """The special tokens, but for the one that stands for an unknown word."""
+    added = tokenizer.get_added_tokens_decoder()
+    return [number for number, token in added.items() if token.special and "unk" not in token.content.lower()]

@@ -2,7 +2,6 @@
 
 import random
 import warnings
-from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -24,7 +23,7 @@ Floats = NDArray[np.float32]
 
 
 class Recipe(NamedTuple):
-    kind: Literal["linear", "mixture", "network"] = "linear"
+    kind: Literal["linear", "network"] = "linear"
     longest_run: int = 3  # of words
     max_features: int = 300_000
     min_articles: int = 5  # that a feature must be in
@@ -36,10 +35,8 @@ class Recipe(NamedTuple):
 
 
 LINEAR = Recipe()
-MIXTURE = Recipe("mixture", max_features=450_000)
 NETWORK = Recipe("network", longest_run=2, max_features=100_000, contrast=0.5, rarity=0.5)
 STAGES = 4
-MAX_PUBLISHERS, MIN_PUBLISHER_ARTICLES = 16, 150
 HIDDEN_UNITS, NETWORK_EPOCHS, MIN_NETWORK_STEPS = 16, 2, 200
 _SMOOTHING = 2  # articles of each side that every feature is taken to be in
 _TEXTS_AT_ONCE = 512
@@ -51,7 +48,7 @@ def train_bag(
     """The model, calibrated on `held_out`. `advance(1)` is called after each of STAGES."""
     prose, sides = own_paragraphs(examples), np.array([SIDES.index(example.side) for example in examples])
     texts = [hash_words("\n".join(article)) for article in prose]
-    vocabulary = _choose_vocabulary(Featurizer(outlet_names(examples), recipe.longest_run), texts, sides, recipe)
+    vocabulary = choose_vocabulary(Featurizer(outlet_names(examples), recipe.longest_run), texts, sides, recipe)
     advance(1)
 
     owners, weights = list(range(len(examples))), [1.0] * len(examples)
@@ -61,7 +58,7 @@ def train_bag(
             owners.append(owner)
             weights.append(weight)
     del prose
-    matrix = sparse.vstack([_matrix(vocabulary, chunk) for chunk in in_batches(texts, _TEXTS_AT_ONCE)], format="csr")
+    matrix = feature_matrix(vocabulary, texts)
     advance(1)
 
     balance = len(sides) / (len(SIDES) * np.bincount(sides)[sides[owners]])
@@ -69,10 +66,6 @@ def train_bag(
         first, bias, head = _fit_network(matrix, sides[owners], balance * weights)
     else:
         (first, bias), head = _fit_linear(matrix, sides[owners], balance * weights), {}
-    if recipe.kind == "mixture":
-        groups, head = _publishers(examples)
-        more = _fit_linear(matrix[: len(examples)], groups, balance[: len(examples)], cost=2)
-        first, bias = np.hstack([first, more[0]]), np.hstack([bias, more[1]])
     model = BagStance(recipe.kind, vocabulary, np.ascontiguousarray(first), bias, head)
     advance(1)
     model.calibration = calibrate(model.logits, held_out)
@@ -80,20 +73,11 @@ def train_bag(
     return model
 
 
-def _fit_linear(matrix: sparse.csr_array, labels: Labels, weights: Floats, cost: float = 1) -> tuple[Floats, Floats]:
+def _fit_linear(matrix: sparse.csr_array, labels: Labels, weights: Floats) -> tuple[Floats, Floats]:
     from sklearn.svm import LinearSVC
 
-    fitted = LinearSVC(C=cost, dual=True, tol=0.5, random_state=0).fit(matrix, labels, weights)
+    fitted = LinearSVC(dual=True, tol=0.5, random_state=0).fit(matrix, labels, weights)
     return fitted.coef_.T.astype(np.float32), fitted.intercept_.astype(np.float32)
-
-
-def _publishers(examples: Sequence[Example]) -> tuple[Labels, dict[str, Any]]:
-    """Each example's group, and the groups' sides. A large publisher is a group, and so is the rest of each side."""
-    keys = [(SIDES.index(example.side), example.publisher or "") for example in examples]
-    large = {key for key, count in Counter(keys).most_common(MAX_PUBLISHERS) if count >= MIN_PUBLISHER_ARTICLES}
-    keys = [key if key in large else (key[0], "") for key in keys]
-    groups = sorted(set(keys))
-    return np.array(list(map(groups.index, keys))), {"sides": [side for side, _ in groups]}
 
 
 def _fit_network(matrix: sparse.csr_array, sides: Labels, weights: Floats) -> tuple[Floats, Floats, dict[str, Any]]:
@@ -110,7 +94,7 @@ def _fit_network(matrix: sparse.csr_array, sides: Labels, weights: Floats) -> tu
     return network.coefs_[0], network.intercepts_[0], head
 
 
-def _choose_vocabulary(featurizer: Featurizer, texts: list[Words], sides: Labels, recipe: Recipe) -> Vocabulary:
+def choose_vocabulary(featurizer: Featurizer, texts: list[Words], sides: Labels, recipe: Recipe) -> Vocabulary:
     articles = np.zeros(BUCKETS, np.int32)
     for chunk in in_batches(texts, _TEXTS_AT_ONCE):
         np.add.at(articles, featurizer.cells(chunk)[0], np.int32(1))
@@ -132,6 +116,10 @@ def _pieces(example: Example, article: list[str], recipe: Recipe) -> list[tuple[
     windows = [(window(article[chance.randrange(len(article) or 1) :]), recipe.window_weight) for _ in range(2)]
     pieces = [(window(article), recipe.lead_weight), *windows, (example.headline, recipe.headline_weight)]
     return [(text, weight) for text, weight in pieces if text]
+
+
+def feature_matrix(vocabulary: Vocabulary, texts: list[Words]) -> sparse.csr_array:
+    return sparse.vstack([_matrix(vocabulary, chunk) for chunk in in_batches(texts, _TEXTS_AT_ONCE)], format="csr")
 
 
 def _matrix(vocabulary: Vocabulary, texts: list[Words]) -> sparse.csr_array:

@@ -7,12 +7,15 @@ from typing import Any
 import numpy as np
 
 from p3core.metrics.intervals import Figure, share
-from p3core.metrics.stance import calibration_error, macro_f1_figure
-from p3core.records import SIDES
-from p3core.stance.examples import Example, segments
-from p3core.stance.model import Probabilities, StanceModel
+from p3core.metrics.stance import auc_figure, calibration_error, macro_f1_figure
+from p3core.records import OTHER_SIDE, SIDES
+from p3core.stance.examples import Example
+from p3core.stance.lessons import written
+from p3core.stance.reading import Reading, StanceReader
+from p3core.stance.rubric import side_of_label
 
-MAX_SWAPPED = 1000
+Row = dict[str, Any]
+
 # A masthead of another side than the article's.
 _STRANGERS = {"left": ("Fox News", "Reuters"), "center": ("CNN", "Breitbart"), "right": ("The New York Times", "NPR")}
 
@@ -21,33 +24,47 @@ def true_sides(examples: Sequence[Example]) -> np.ndarray:
     return np.array([SIDES.index(example.side) for example in examples], int)
 
 
-def readings(model: StanceModel, examples: Sequence[Example]) -> dict[str, Probabilities]:
-    return {name: model.probabilities([each.text for each in found]) for name, found in segments(examples).items()}
+def accuracy_figures(segment: str, examples: Sequence[Example], readings: Sequence[Reading]) -> Iterator[Row]:
+    """A text that was given no side counts as even."""
+    truth = true_sides(examples)
+    given = np.array([(each.p_left, each.p_center, each.p_right) if each.stance else (0, 1, 0) for each in readings])
+    yield figure_row(segment, "macro_f1", macro_f1_figure(truth, given.argmax(axis=1)))
+    yield figure_row(segment, "calibration_error", calibration_error(truth, given))
+    if not (
+        wings := [(each.side, read) for each, read in zip(examples, readings, strict=True) if each.side != "center"]
+    ):
+        return
+    yield figure_row(segment, "own_side", share([read.stance == side for side, read in wings]))
+    yield figure_row(segment, "opposite_side", share([read.stance == OTHER_SIDE[side] for side, read in wings]))
+    is_right, leans = np.array([side == "right" for side, _ in wings]), np.array([read.lean for _, read in wings])
+    yield figure_row(segment, "left_right_f1", macro_f1_figure(2 * is_right, 2 * (leans > 0)))
+    if 0 < is_right.sum() < len(wings):
+        yield figure_row(segment, "auc", auc_figure(is_right, leans))
 
 
-def accuracy_figures(examples: Sequence[Example], read: dict[str, Probabilities]) -> Iterator[dict[str, Any]]:
-    """`read` has the probabilities for each segment of the examples, or for some."""
-    for segment, found in segments(examples).items():
-        if found and segment in read:
-            truth, given = true_sides(found), read[segment]
-            yield _row(segment, "macro_f1", macro_f1_figure(truth, given.argmax(axis=1)))
-            yield _row(segment, "calibration_error", calibration_error(truth, given))
-            if (is_wing := truth != SIDES.index("center")).any():
-                wings = 2 * (given[is_wing, 2] > given[is_wing, 0])
-                yield _row(segment, "left_right_f1", macro_f1_figure(truth[is_wing], wings))
-
-
-def name_swap_figure(model: StanceModel, examples: Sequence[Example], read: Probabilities) -> dict[str, Any]:
+def name_swap_figure(reader: StanceReader, examples: Sequence[Example], readings: Sequence[Reading]) -> Row:
     """The share of articles whose stance changes under another side's byline, with its name for the outlet's own."""
     swapped = []
-    for index, example in enumerate(examples[:MAX_SWAPPED]):
+    for index, example in enumerate(examples):
         name = _STRANGERS[example.side][index % 2]
         own = (example.outlet or name).partition(" (")[0].removeprefix("The ")
         body = re.sub(rf"\b(?:[Tt]he )?{re.escape(own)}\b", name, example.text)
         swapped.append(f"By Jordan Ellis, {name}\n\n{name} — {body}")
-    before, after = read[:MAX_SWAPPED].argmax(axis=1), model.probabilities(swapped).argmax(axis=1)
-    return _row("article", "name_swap", share((before != after).tolist()))
+    changes = [before.stance != after.stance for before, after in zip(readings, reader.all(swapped), strict=False)]
+    return figure_row("article", "name_swap", share(changes))
 
 
-def _row(segment: str, metric: str, figure: Figure) -> dict[str, Any]:
+def written_figures(reader: StanceReader) -> Iterator[Row]:
+    """On the package's test texts: partisan sentences in mirrored pairs, and texts that are not about politics."""
+    texts = written("test")
+    readings = reader.all([each.text for each in texts])
+    hits: dict[str | None, list[bool]] = {}
+    for each, read in zip(texts, readings, strict=True):
+        hits.setdefault(side := side_of_label(each.label), []).append(read.stance == side)
+    for side, found in {"all": hits["left"] + hits["right"], "left": hits["left"], "right": hits["right"]}.items():
+        yield figure_row("sentence", "own_side", share(found)) | {"side": side}
+    yield figure_row("not politics", "no_side", share(hits[None]))
+
+
+def figure_row(segment: str, metric: str, figure: Figure) -> Row:
     return {"settings": f'{{"segment": "{segment}"}}', "side": "all", "metric": metric, **figure._asdict()}

@@ -1,83 +1,78 @@
-"""How good the stance models are: on test articles, on outlets that they never saw, and on a labelled dump."""
+"""How good the stance models are: on test articles, on outlets that they never saw, and on labelled texts."""
 
-import logging
-from collections import Counter
-from collections.abc import Iterable
 from itertools import islice
 
 import numpy as np
 
 from p3core.cards import Model
-from p3core.corpus.fingerprints import fingerprint, is_among, pooled
-from p3core.corpus.publishers import is_test_publisher, publisher
-from p3core.corpus.words import hash_words
+from p3core.corpus.fingerprints import text_fingerprint
+from p3core.corpus.publishers import publisher
 from p3core.dumps.labelled import read_labelled
 from p3core.errors import InputError
 from p3core.hashing import digest
-from p3core.progress import progress
 from p3core.records import SIDES
-from p3core.stance.examples import Example
-from p3core.stance.model import Probabilities, load_stance
-from p3core.stance.train import STAGES, train_bag
-from p3core.stance.trials import accuracy_figures, name_swap_figure, readings, true_sides
-from tasks.corpus import MAX_HELD_OUT, held_out, unseen, with_texts
+from p3core.stance.examples import Example, segments
+from p3core.stance.lessons import written
+from p3core.stance.model import is_slow
+from p3core.stance.reading import StanceReader, reading_of
+from p3core.stance.trials import accuracy_figures, name_swap_figure, true_sides, written_figures
+from tasks.corpus import ARTICLES, MAX_HELD_OUT, NO_TEXT, as_examples, held_out, unseen, with_texts, within_reach
 from tasks.figures import dataset_name, is_measured, store_figures
 from tasks.ingest import Dumps
 from tasks.models import model_in_use
 from tasks.outlets import side_finder
 from tasks.settings import Settings
 from tasks.step import step
-from tasks.train_stance import RECIPES, as_examples, is_enough, training_articles, within_reach
 from warehouse.runs import Run
 from warehouse.store import Row, Warehouse
 
-log = logging.getLogger(__name__)
-
-FOLDS = 2
+ROLES = ("stance", "small", "guide", "judge")
+MAX_SWAPPED, MAX_SWAPPED_SLOWLY = 1000, 150
+_UNTUNED = f"""SELECT article_id, outlet, url, side, fingerprints FROM {ARTICLES}
+               WHERE split <> 'validation' AND side IS NOT NULL AND may_input AND text_hash <> '{NO_TEXT}'
+               ORDER BY article_id"""
+_SHOWN = """SELECT list(DISTINCT model_id) FILTER (model_id IS NOT NULL) AS ids, max(n) AS n FROM evaluations
+            WHERE task = 'stance' AND dataset = 'test'"""
 
 
 @step
-def evaluate_stance(run: Run, settings: Settings) -> None:
-    """Data set `test`: new articles, mostly of outlets that the models trained on."""
+def evaluate_stance(run: Run, settings: Settings, is_thorough: bool = True) -> None:
+    """Data set `test`: new articles, mostly of outlets that the models trained on.
+
+    If not thorough, it reads `limit` whole articles at most, and only where no fuller figures of these models stand.
+    """
     in_use = _in_use(run.warehouse, settings)
     rows, n_left_out = held_out(run.warehouse, "test", *in_use.values())
-    examples = as_examples(within_reach(rows, *in_use.values()))
-    sample_id = digest(examples, n_left_out, [model.model_id for model in in_use.values()])
-    if examples and not is_measured(run.warehouse, "stance", "test", sample_id):
-        about = {"sample_id": sample_id, "scorer": "rating", "n_left_out": n_left_out}
-        _store(run, "test", [row | about for row in _figures(in_use, examples)])
+    rows = within_reach(rows, *in_use.values())[: None if is_thorough else settings.limit]
+    (shown,) = run.warehouse.rows(_SHOWN)
+    is_of_these = set(shown["ids"] or ()) == {model.model_id for model in in_use.values()}
+    if is_thorough or not is_of_these or shown["n"] < len(rows):
+        _measure(run, "test", in_use, as_examples(rows), n_left_out, is_thorough)
 
 
 @step
-def evaluate_unseen_outlets(run: Run) -> None:
-    """Data set `unseen outlets`. Each role's recipe is trained again without half of the test publishers, twice."""
-    warehouse, articles = run.warehouse, training_articles(run.warehouse)
-    tests, validation = (held_out(warehouse, split)[0] for split in ("test", "validation"))
-    validation = [row for row in validation if row["may_train"]]  # calibrating is training
-    folds = _folds(tests)
-    sample_id = digest(RECIPES, as_examples(tests), [(row["text_hash"], row["side"]) for row in articles["stance"]])
-    if is_measured(warehouse, "stance", "unseen outlets", sample_id):
-        return
-    if not folds or not all(is_enough(_without(rows, fold)) for rows in articles.values() for fold in folds):
-        log.info("Unseen outlets are not measured: the warehouse has too few publishers or articles")
-        return
-    trained_on = pooled([row["fingerprints"] for row in articles["stance"]])
-    is_seen = is_among([row["fingerprints"] for row in tests], trained_on)
-    fresh = [row for row, seen in zip(tests, is_seen, strict=True) if not seen]
-    parts = [as_examples([row for row in fresh if _publisher(row) in fold]) for fold in folds]
-    examples = [example for part in parts for example in part]
-    figures = _baseline("majority", examples)
-    with progress("Training without the test publishers", len(articles) * len(folds) * STAGES) as advance:
-        for role, rows in articles.items():
-            read = []
-            for fold, part in zip(folds, parts, strict=True):
-                train = as_examples(with_texts(warehouse, _without(rows, fold)))
-                read.append(
-                    readings(train_bag(train, as_examples(_without(validation, fold)), advance, RECIPES[role]), part)
-                )
-            joined = {segment: np.concatenate([each[segment] for each in read]) for segment in read[0]}
-            figures += [row | {"method": role} for row in accuracy_figures(examples, joined)]
-    _store(run, "unseen outlets", [row | {"sample_id": sample_id, "scorer": "rating"} for row in figures])
+def evaluate_unseen_outlets(run: Run, settings: Settings) -> None:
+    """Data set `unseen outlets`: articles of publishers that no lesson of the stance model came from."""
+    in_use = {role: model for role, model in _in_use(run.warehouse, settings).items() if model.publishers()}
+    seen = {None, *(name for model in in_use.values() for name in model.publishers())}
+    rows = [row for row in run.warehouse.rows(_UNTUNED) if publisher(row["outlet"], row["url"]) not in seen]
+    new = unseen(rows, *in_use.values())
+    examples = as_examples(with_texts(run.warehouse, within_reach(new, *in_use.values())[:MAX_HELD_OUT]))
+    _measure(run, "unseen outlets", in_use, examples, len(rows) - len(new), is_thorough=False)
+
+
+@step
+def evaluate_written_texts(run: Run, settings: Settings) -> None:
+    """Data set `written texts`, which a model wrote for this test alone."""
+    in_use = _in_use(run.warehouse, settings)
+    sample_id = digest(written("test"), [model.model_id for model in in_use.values()])
+    if not is_measured(run.warehouse, "stance", "written texts", sample_id):
+        figures = [
+            row | {"method": role, "model_id": model.model_id, "sample_id": sample_id, "scorer": "model-labelled"}
+            for role, model in in_use.items()
+            for row in written_figures(StanceReader(model))
+        ]
+        _store(run, "written texts", figures)
 
 
 @step
@@ -92,63 +87,56 @@ def evaluate_stance_on(run: Run, settings: Settings, dumps: Dumps) -> None:
             {
                 "example": Example(article.headline, article.text, article.outlet, side),
                 "rated": rated,
-                "fingerprints": fingerprint(hash_words(article.headline or ""), hash_words(article.text)),
+                "fingerprints": text_fingerprint(article.text, article.headline),
             }
             for article, label, rated in found
             if article.text and (side := label if is_by_people else rated)
         ]
         if not (new := unseen(rows, *in_use.values())):
             raise InputError(f"{path} has no article with a rating or a human_stance that is new to the models")
-        examples = [row["example"] for row in new]
-        figures = _figures(in_use, examples)
+        # A dump is often sorted by outlet or by side, so a model that reads only some gets them from all over it.
+        chosen = within_reach(sorted(new, key=lambda row: row["fingerprints"][0]), *in_use.values())
+        examples = [row["example"] for row in chosen]
+        figures = _figures(in_use, examples, is_thorough=False)
         if is_by_people:  # an outlet with no rating is taken for center
-            figures += _baseline("rating", examples, [SIDES.index(row["rated"] or "center") for row in new])
+            figures += _baseline("rating", examples, [row["rated"] or "center" for row in chosen])
         about = {"sample_id": digest(examples), "scorer": "people" if is_by_people else "rating"}
         _store(run, dataset_name(path), [row | about | {"n_left_out": len(rows) - len(new)} for row in figures], path)
 
 
 def _in_use(warehouse: Warehouse, settings: Settings) -> dict[str, Model]:
-    return {role: model_in_use(warehouse, settings, role) for role in RECIPES}
+    return {role: model_in_use(warehouse, settings, role) for role in ROLES}
 
 
-def _figures(in_use: dict[str, Model], examples: list[Example]) -> list[Row]:
-    figures = _baseline("majority", examples)
-    with progress("Testing the stance models", len(in_use)) as advance:
-        for role, each in in_use.items():
-            model = load_stance(each)
-            read = readings(model, examples)
-            found = [*accuracy_figures(examples, read), name_swap_figure(model, examples, read["article"])]
-            figures += [row | {"method": role, "model_id": each.model_id} for row in found]
-            advance(1)
+def _measure(
+    run: Run, dataset: str, in_use: dict[str, Model], examples: list[Example], n_left_out: int, is_thorough: bool
+) -> None:
+    sample_id = digest(examples, n_left_out, [model.model_id for model in in_use.values()], is_thorough)
+    if examples and in_use and not is_measured(run.warehouse, "stance", dataset, sample_id):
+        about = {"sample_id": sample_id, "scorer": "rating", "n_left_out": n_left_out}
+        _store(run, dataset, [row | about for row in _figures(in_use, examples, is_thorough)])
+
+
+def _figures(in_use: dict[str, Model], examples: list[Example], is_thorough: bool) -> list[Row]:
+    """If thorough, also of the articles' first sentences and headlines, and under a false byline."""
+    figures = _baseline("majority", examples, [SIDES[np.bincount(true_sides(examples)).argmax()]] * len(examples))
+    parts = segments(examples) if is_thorough else {"article": examples}
+    for role, model in in_use.items():
+        reader = StanceReader(model)
+        read = {name: reader.all([each.text for each in part]) for name, part in parts.items() if part}
+        found = [row for name in read for row in accuracy_figures(name, parts[name], read[name])]
+        if is_thorough:
+            swapped = examples[: MAX_SWAPPED_SLOWLY if is_slow(model) else MAX_SWAPPED]
+            found.append(name_swap_figure(reader, swapped, read["article"]))
+        figures += [row | {"method": role, "model_id": model.model_id} for row in found]
     return figures
 
 
-def _baseline(method: str, examples: list[Example], sides: list[int] | None = None) -> list[Row]:
-    """The figures of naming these sides, or always the commonest."""
-    named = sides or [int(np.bincount(true_sides(examples)).argmax())] * len(examples)
-    read: Probabilities = np.eye(len(SIDES))[named]
-    figures = accuracy_figures(examples, {"article": read})
-    return [row | {"method": method} for row in figures if row["metric"] == "macro_f1"]
-
-
-def _folds(rows: list[Row]) -> list[set[str | None]]:
-    """The test publishers, dealt out largest first so that each fold has a like share of each side."""
-    folds: list[set[str | None]] = [set() for _ in range(FOLDS)]
-    load = {side: [0] * FOLDS for side in SIDES}
-    for (name, side), count in Counter((_publisher(row), row["side"]) for row in rows).most_common():
-        if is_test_publisher(name) and not any(name in fold for fold in folds):
-            lightest = int(np.argmin(load[side]))
-            load[side][lightest] += count
-            folds[lightest].add(name)
-    return [fold for fold in folds if fold]
-
-
-def _publisher(row: Row) -> str | None:
-    return publisher(row["outlet"], row["url"])
-
-
-def _without(rows: Iterable[Row], fold: set[str | None]) -> list[Row]:
-    return [row for row in rows if _publisher(row) not in fold]
+def _baseline(method: str, examples: list[Example], sides: list[str]) -> list[Row]:
+    """The figures of naming these sides."""
+    readings = [reading_of(None, [float(side == each) for each in SIDES], None) for side in sides]
+    figures = accuracy_figures("article", examples, readings)
+    return [row | {"method": method} for row in figures if row["metric"] != "calibration_error"]
 
 
 def _store(run: Run, dataset: str, figures: list[Row], location: str | None = None) -> None:

@@ -15,7 +15,7 @@ from tests.processes import processes_in, wait_until
 from warehouse.store import Warehouse
 
 COMMAND = [sys.executable, "-m", "p3", "run", "--sample", "--limit", "2"]
-QUICK_METHODS = {"P3_SUMMARY_METHODS": "extractive,lead"}
+QUICK_METHODS = {"P3_SUMMARY_METHODS": "extractive,lead", "P3_STANCE_LIMIT": "1"}
 SAMPLE_WAREHOUSE = "p3-sample-warehouse"
 
 
@@ -46,6 +46,12 @@ def test_the_sample_fills_every_table_of_the_snapshot(sample):
         assert sorted(methods) == [("extractive",), ("guided",), ("lead",)]
         assert snapshot.sql("SELECT status FROM runs").fetchall() == [("completed",)]
     assert "Machine-made summary" in (warehouse.folder / "report.html").read_text()
+
+
+def test_each_left_and_right_article_of_the_sample_reads_as_its_side(sample):
+    sql = "SELECT headline, side, stance, is_trained_on FROM event_sides WHERE side <> 'center'"
+    rows = sample[0].rows(sql)
+    assert len(rows) == 16 and [row for row in rows if row["stance"] != row["side"] or row["is_trained_on"]] == []
 
 
 def test_a_second_run_changes_no_row(sample):

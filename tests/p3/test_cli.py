@@ -6,6 +6,7 @@ import sys
 import pyarrow.parquet as pq
 import pytest
 
+from p3 import stance
 from tests.news import ARTICLE, contents, corpus, ingest, row, write_jsonl
 
 
@@ -40,6 +41,7 @@ def test_bad_input_names_the_file_and_the_cause_and_stores_nothing(p3, tmp_path,
 def test_light_commands_import_neither_prefect_nor_torch(tmp_path, arguments):
     (tmp_path / "a.txt").write_text(ARTICLE)
     write_jsonl(tmp_path / "a.jsonl", corpus(1))
+    stance([ARTICLE] if "stance" in arguments else [])  # the first use on a machine converts the model, in torch
     command = [sys.executable, "-X", "importtime", "-m", "p3", *arguments]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
@@ -87,7 +89,17 @@ def test_stance_passes_ids_through_in_order_and_keeps_the_place_of_a_bad_row(p3,
     rows = [{"id": 9, "text": ARTICLE, "rating": "purple"}, {"id": "b", "text": ""}, {"id": 1, "text": "Tax cuts."}]
     result = p3("stance", write_jsonl(tmp_path / "a.jsonl", rows), "--json")
     first, empty, last = lines(result)
-    assert list(first) == ["id", "stance", "p_left", "p_center", "p_right"]
+    assert list(first) == [
+        "id",
+        "stance",
+        "slant",
+        "p_left",
+        "p_center",
+        "p_right",
+        "p_political",
+        "reason",
+        "is_trained_on",
+    ]
     assert (first["id"], empty["id"], last["id"], empty["stance"]) == (9, "b", 1, None)
     assert first["p_left"] + first["p_center"] + first["p_right"] == pytest.approx(1)
     assert "row 2" in result.stderr
@@ -123,6 +135,9 @@ def test_flip_takes_its_side_from_the_rating_the_outlet_or_the_flag(p3, tmp_path
         ("evaluate --method copy --task summarize", "not one of guided"),
         ("evaluate --words 3", "15 to 300 words"),
         ("train stance --preset paper", "--preset does not go"),
+        ("train flipper --labels a.csv", "--labels does not go"),
+        ("train stance --learn-from guided", "prompted"),
+        ("train stance --role judge --labels a.csv", "add --base"),
         ("status --max-age soon", "such as 90m"),
         ("export artcles", "The tables are"),
         ("forget", "--outlet or --url"),

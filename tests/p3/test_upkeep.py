@@ -20,10 +20,9 @@ from tasks.models import register_starters
 from tasks.scrape import scrape_sources
 from tasks.scrape.scope import Scope
 from tasks.settings import Settings
-from tasks.stances import score_stances
 from tasks.trace import trace_summaries
 from tests.invented_web import Web, sample_stories
-from tests.news import corpus, everything_stored, ingest, row
+from tests.news import corpus, everything_stored, ingest, row, score_nonsense
 from tests.processes import wait_until
 from warehouse.runs import Run, now, recorded_run
 from warehouse.snapshot import publish
@@ -34,7 +33,7 @@ def test_a_forgotten_outlet_leaves_no_trace_and_is_not_ingested_again_until_that
     ingest(warehouse, corpus(30))
     with recorded_run(warehouse, "test") as run:
         register_starters(run)
-        score_stances(run)
+        score_nonsense(run)
         evaluate_summaries(run, Settings(), Trial(methods=("lead",), is_thorough=False))
         evaluate_flips(run, Settings(), Trial(methods=("copy",), is_thorough=False))
         trace_summaries(run, Settings())

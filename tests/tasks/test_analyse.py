@@ -7,8 +7,7 @@ from p3core.cards import Model
 from p3core.corpus.fingerprints import pooled
 from p3core.corpus.publishers import is_test_publisher
 from tasks import analyse
-from tasks.stances import score_stances
-from tests.news import SIDE_WORDS, contents, ingest, prose, row
+from tests.news import SIDE_WORDS, contents, ingest, prose, row, score_nonsense
 from warehouse.runs import recorded_run
 from warehouse.snapshot import publish
 
@@ -17,7 +16,7 @@ RESULTS = ("rating_counts", "word_bias", "headline_agreement", "granularity", "o
 
 def run_analyses(warehouse, steps=(analyse.analyse_wording, analyse.analyse_granularity)):
     with recorded_run(warehouse, "evaluate") as run:
-        for step in (score_stances, *steps):
+        for step in (score_nonsense, *steps):
             step(run)
 
 

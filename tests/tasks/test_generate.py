@@ -16,8 +16,8 @@ from tasks.models import promote, register_starters, roll_back
 from tasks.selection import newest_articles, recent_articles
 from tasks.settings import Settings
 from tasks.trace import trace_summaries
-from tasks.train_stance import train_stance
-from tests.news import ARTICLE, contents, corpus, ingest, prose, row
+from tasks.train_stance import train_missing, train_stance
+from tests.news import ARTICLE, contents, corpus, ingest, prose, row, score_nonsense
 from warehouse.runs import Run, recorded_run
 
 BASELINES = Settings(summary_methods=("lead",), flip_methods=("copy",))
@@ -65,7 +65,7 @@ def test_the_newest_events_and_a_balanced_test_sample_are_selected(warehouse):
 def test_a_test_article_that_a_model_was_trained_on_is_left_out_and_counted(warehouse):
     ingest(warehouse, corpus(200))
     with recorded_run(warehouse, "test") as run:
-        train_stance(run, only_missing=True)
+        train_missing(run)
     leaked = warehouse.rows("SELECT article_id FROM articles WHERE split = 'train' LIMIT 7")
     with Run(warehouse).batch() as batch:
         batch.add("splits", [each | {"split": "test"} for each in leaked])
@@ -119,7 +119,6 @@ def test_going_back_to_earlier_settings_brings_their_outputs_back(warehouse):
 
 
 def test_text_that_its_site_keeps_from_models_is_not_trained_on_scored_or_selected(warehouse):
-    from tasks.stances import score_stances
     from tasks.train_stance import training_articles
 
     ingest(warehouse, corpus(20))
@@ -127,7 +126,7 @@ def test_text_that_its_site_keeps_from_models_is_not_trained_on_scored_or_select
     stored = warehouse.rows("SELECT * EXCLUDE (run_id, commit_order) FROM stored_articles")
     with run.batch() as batch:
         batch.add("articles", [each | {"may_train": False, "may_input": False} for each in stored])
-    score_stances(run)
+    score_nonsense(run)
     selection = select_articles(run, None)
     assert training_articles(warehouse) == {"stance": [], "guide": [], "judge": []}
     assert warehouse.rows("FROM stances") == selection.newest == selection.sample == []
@@ -185,7 +184,7 @@ def test_a_promotion_regenerates_nothing_unasked_and_can_be_rolled_back(warehous
     summarize_all(warehouse)
     ingest(warehouse, corpus(200))
     with recorded_run(warehouse, "test") as run:
-        train_stance(run, False, ["guide"])
+        train_stance(run, Settings(), ["guide"])
         old = [each["article_id"] for each in warehouse.rows("FROM summaries")]
         summarize_articles(run, EXTRACTIVE, old)
         assert len(warehouse.rows("FROM all_summaries")) == 6

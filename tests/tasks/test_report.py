@@ -10,8 +10,7 @@ from tasks.evaluate.trial import Trial
 from tasks.models import register_starters
 from tasks.report import write_report
 from tasks.settings import Settings
-from tasks.stances import score_stances
-from tests.news import corpus, ingest, row
+from tests.news import corpus, ingest, row, score_nonsense
 from warehouse.runs import now, recorded_run
 from warehouse.store import Warehouse
 
@@ -27,7 +26,7 @@ def report(tmp_path_factory):
     )
     with recorded_run(warehouse, "test") as run:
         register_starters(run)
-        score_stances(run)
+        score_nonsense(run)
         evaluate_summaries(run, Settings(), Trial(methods=("lead", "extractive"), is_thorough=False))
         (article,) = warehouse.rows(
             "SELECT * EXCLUDE (run_id, commit_order) FROM stored_articles WHERE headline LIKE 'Café%'"

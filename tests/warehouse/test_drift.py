@@ -19,7 +19,7 @@ def drift(warehouse, articles):
         text = usual | each | {"article_id": str(number), "text_hash": "text"}
         lean = text.pop("lean")
         scored = {"article_id": str(number), "input_hash": "text", "p_left": (1 - lean) / 2, "p_right": (1 + lean) / 2}
-        stances.append(scored | {name: text.pop(name) for name in ("is_trained_on", "model_id")})
+        stances.append(scored | {"stance": "center"} | {name: text.pop(name) for name in ("is_trained_on", "model_id")})
         texts.append(text)
     with recorded_run(warehouse, "test") as run, run.batch() as batch:
         batch.add("articles", texts)

@@ -11,7 +11,7 @@ import pytest
 from p3core.stance.model import load_stance
 from tasks.doctor import examine
 from tasks.mend import mend
-from tasks.models import current_model
+from tasks.models import current_model, register_starters, roll_back
 from tests.news import corpus, ingest, row
 from warehouse.compaction import compact
 from warehouse.errors import WarehouseError
@@ -37,6 +37,17 @@ def assert_shows(connection, old_rows):
         assert sorted(json.dumps(each, default=str) for each in shown) == sorted(
             json.dumps(list(each.values())) for each in rows
         ), name
+
+
+def test_a_stance_model_that_learned_house_style_gives_way_to_the_starter_once(warehouse, old_rows):
+    old = current_model(warehouse, "stance")
+    with recorded_run(warehouse, "test") as run:
+        register_starters(run)
+        register_starters(run)
+        assert current_model(warehouse, "stance").is_starter
+        roll_back(run, "stance")
+        register_starters(run)
+    assert current_model(warehouse, "stance") == old and not old.is_starter
 
 
 def test_a_warehouse_of_format_1_opens_whole_and_its_first_run_migrates_it(warehouse, old_rows):

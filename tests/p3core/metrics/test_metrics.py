@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from sklearn.metrics import f1_score
+from sklearn.metrics import f1_score, roc_auc_score
 
 from p3core.defaults import ENTAILMENT_MODEL
 from p3core.metrics.abstractiveness import abstractiveness
@@ -10,7 +10,7 @@ from p3core.metrics.fluency import Fluency
 from p3core.metrics.intervals import mean, share
 from p3core.metrics.revision import changed
 from p3core.metrics.rouge import rouge
-from p3core.metrics.stance import macro_f1, stance_flipped, stance_kept
+from p3core.metrics.stance import auc_figure, macro_f1, stance_flipped, stance_kept
 from p3core.stance.examples import Example
 from p3core.stance.train import train_bag
 from tests.models import INSTRUCT_MODEL, tiny_roberta
@@ -22,6 +22,13 @@ LEFT, CENTER, RIGHT = (prose("new", side) for side in SIDE_WORDS)
 @pytest.fixture(scope="module")
 def judge():
     return train_bag([Example(None, prose(n, s), None, s) for n in range(40) for s in SIDE_WORDS], [], lambda _: None)
+
+
+def test_the_auc_is_scikit_learns_with_ties():
+    chance = np.random.default_rng(0)
+    is_right = chance.random(200) < 0.4
+    leans = (chance.normal(size=200) + is_right).round()
+    assert auc_figure(is_right, leans).value == pytest.approx(roc_auc_score(is_right, leans))
 
 
 def test_a_new_or_moved_word_is_a_change_and_a_dropped_one_is_not():

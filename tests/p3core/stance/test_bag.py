@@ -2,16 +2,16 @@ import numpy as np
 import pytest
 import torch
 
-from p3core.cards import STARTERS
+from p3core.cards import STARTERS, Model
 from p3core.errors import ModelError
 from p3core.pretrained import checkpoint, tokenizer
+from p3core.stance import heads
 from p3core.stance.bag import BagStance
 from p3core.stance.calibration import Calibration
 from p3core.stance.examples import Example
-from p3core.stance.explain import explain
-from p3core.stance.model import stances
+from p3core.stance.model import load_stance, stances
 from p3core.stance.soft import soften
-from p3core.stance.train import LINEAR, MIXTURE, NETWORK, train_bag
+from p3core.stance.train import LINEAR, NETWORK, train_bag
 from tests.models import checked_gradient
 from tests.news import ARTICLE, SIDE_WORDS, prose
 
@@ -30,7 +30,7 @@ def examples(seeds):
     ]
 
 
-@pytest.fixture(scope="module", params=[LINEAR, MIXTURE, NETWORK], ids=lambda recipe: recipe.kind)
+@pytest.fixture(scope="module", params=[LINEAR, NETWORK], ids=lambda recipe: recipe.kind)
 def model(request):
     return train_bag(examples(range(60)), examples(range(60, 100)), lambda stages: None, request.param)
 
@@ -64,29 +64,10 @@ def test_a_text_reads_the_same_alone_and_among_others(model):
     assert np.array_equal(model.probabilities(texts), np.vstack([model.probabilities([text]) for text in texts]))
 
 
-def test_a_mixture_reads_a_side_whose_publishers_have_nothing_in_common():
-    """Left is one word of two and right is both or neither, which no linear model can tell."""
-    habits = {"A": ("left", "xa"), "B": ("left", "xb"), "C": ("right", "xa xb"), "D": ("right", "")}
-    habits["E"] = ("center", "xc")
-    filler = prose("filler", None, 40)
-    articles = [
-        Example(None, f"{filler} {words} end{n}.", None, side, name)
-        for name, (side, words) in habits.items()
-        for n in range(150)
-    ]
-    model = train_bag(articles, [], lambda stages: None, MIXTURE._replace(longest_run=1))
-    assert model.head == {"sides": [0, 0, 1, 2, 2]}
-    read = model.probabilities([f"{filler} {words}." for _, words in habits.values()])
-    assert stances(read) == [side for side, _ in habits.values()]
-
-
-def test_the_explanation_finds_the_planted_words(model):
-    planted, against = "Rzka rzlo rzmi rzren rztor rzsab.", "Lzka lzlo kakaka."
-    found = explain(model, f"{prose(1, None, 2)} {planted} {prose(2, None, 2)} {against}")
-    assert found.sentences[0].text == planted and found.sentences[0].effect > 0
-    assert min(found.sentences, key=lambda part: part.effect).text == against
-    assert found.phrases[0].text in planted
-    assert explain(model, "") == ([], [])
+def test_a_stored_mixture_reads_a_side_as_its_closest_publisher():
+    """The first three sums are the sides', and the others those of two left publishers, a center and a right one."""
+    sums = np.array([[0, 0, 0, -2, 1, 0, 0.5], [0, 0, 0, -2, -2, 0, 0.5]])
+    assert stances(heads.mixture(sums, np.array([500, 500]), [0, 0, 1, 2])) == ["left", "right"]
 
 
 def test_the_starters_are_small_disjoint_and_blind_to_mastheads():
@@ -94,9 +75,9 @@ def test_the_starters_are_small_disjoint_and_blind_to_mastheads():
     assert sum(file.stat().st_size for folder in (guide, judge) for file in folder.iterdir()) < 10_000_000
     assert not np.intersect1d(*(np.load(folder / "fingerprints.npy") for folder in (guide, judge))).size
     assert BagStance.load(guide).kind != BagStance.load(judge).kind
-    for folder in (guide, judge, STARTERS / "stance"):
+    for folder in (guide, judge, STARTERS / "small"):
         texts = [f"{name} The vote was close.\n\n{ARTICLE}" for name in ("CNN", "Fox News", "The Washington Times")]
-        read = BagStance.load(folder).probabilities(texts)
+        read = load_stance(Model.at(folder)).probabilities(texts)
         assert np.allclose(read, read[0], atol=0.02)
 
 

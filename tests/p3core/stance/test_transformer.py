@@ -13,8 +13,9 @@ from p3core.errors import ModelError
 from p3core.pretrained import checkpoint, on_device, tokenizer
 from p3core.records import RATINGS, SIDES
 from p3core.stance.calibration import Calibration
+from p3core.stance.reader import Reader
 from p3core.stance.soft import soften
-from p3core.stance.transformer import Reader, TransformerStance
+from p3core.stance.transformer import TransformerStance
 from tests.models import checked_gradient
 from tests.news import ARTICLE, prose
 
@@ -139,6 +140,15 @@ def test_what_is_no_classifier_is_refused(classifier, tmp_path):
         TransformerStance.pretrained(str(tmp_path))
 
 
+def test_a_classifier_that_a_warehouse_stores_whole_still_reads(classifier):
+    folder = classifier()
+    (folder / "reading.json").write_text(
+        json.dumps({"names": ["Evening Trumpet"], "window_tokens": 24, "max_windows": 8})
+    )
+    read = TransformerStance.load(folder).probabilities([f"Evening Trumpet {TEXT}"])
+    assert np.allclose(read[0], as_transformers_reads(folder, TEXT), atol=1e-5)
+
+
 def test_a_model_that_needs_its_own_code_is_refused(classifier):
     folder = classifier()
     (folder / "config.json").write_text(json.dumps({"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}}))
@@ -156,14 +166,15 @@ def test_only_names_are_masked(classifier):
     folder = classifier()
     parts = transformers.AutoConfig.from_pretrained(folder), transformers.AutoTokenizer.from_pretrained(folder)
     text = "It is time, Time and the Sun Times told Timely and bugle.example today."
-    masked = Reader(*parts, ["Time", "Sun", "Sun-Times", "bugle.example", "", "?"]).masked(text)
+    masked = Reader.of(*parts, ["Time", "Sun", "Sun-Times", "bugle.example", "", "?"]).masked(text)
     assert masked == "It is time, and told Timely and today."
-    assert Reader(*parts, []).masked(text) == text
+    assert Reader.of(*parts, []).masked(text) == text
 
 
 @pytest.mark.parametrize("model", ["bert", "roberta"], indirect=True)
 def test_special_tokens_in_a_text_stay_text(model):
-    assert not model.reader.special & set(model.reader.tokens(["a [SEP] [CLS] [PAD] </s> <s> <pad> <mask>"])[0])
+    special = set(model.reader.tokenizer.get_added_tokens_decoder())
+    assert special and not special & set(model.reader.tokens(["a [SEP] [CLS] [PAD] </s> <s> <pad> <mask>"])[0])
 
 
 def test_windows_cover_a_text_from_end_to_end_and_are_bounded(model):
@@ -202,7 +213,7 @@ def test_a_model_that_cannot_guide_says_why(model, message):
 
 
 def test_importing_loads_no_neural_library():
-    code = "import sys, p3core.stance.finetune; print({'torch', 'transformers'} & set(sys.modules))"
+    code = "import sys, p3core.stance.teach; print({'torch', 'transformers'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
 
 

@@ -1,0 +1,49 @@
+"""Models that were taught on slant labels: from their outputs to a slant, a side and whether a text is political."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from p3core.records import SIDES
+from p3core.stance.rubric import LABELS, SLANTS
+
+Array = NDArray[np.float64]
+
+N_OUTPUTS = len(LABELS) + len(SIDES)  # one softmax over the labels, and one over the side of the text's outlet
+SIDE_OF_SLANT = np.sign(SLANTS) + 1
+# Both were chosen on validation articles. More of the outlet's side ranks articles better by their ratings, but gives
+# more of them the opposite side, and the odds added for an even text take that back.
+SIDE_WEIGHT, EVEN_LOG_ODDS = 0.3, 0.3
+
+
+class Slants(NamedTuple):
+    slant: Array  # [texts], from -3 to 3
+    probabilities: Array  # [texts, sides], if the text is political
+    p_political: Array  # [texts]
+
+
+class SlantModel(ABC):
+    @abstractmethod
+    def outputs(self, texts: Sequence[str]) -> Array:
+        """Logits [texts, N_OUTPUTS]."""
+
+    def shares(self, texts: Sequence[str]) -> Array:
+        """The outputs as probabilities, which is how another model learns from them."""
+        return np.hstack([_softmax(part) for part in np.split(self.outputs(texts), [len(LABELS)], axis=1)])
+
+    def slants(self, texts: Sequence[str]) -> Slants:
+        labels, sides = np.split(self.outputs(texts), [len(LABELS)], axis=1)
+        tilt = SIDE_WEIGHT * sides[:, SIDE_OF_SLANT] + EVEN_LOG_ODDS * np.equal(SLANTS, 0)
+        shares = _softmax(labels[:, : len(SLANTS)] + tilt)
+        return Slants(shares @ SLANTS, shares @ np.eye(len(SIDES))[SIDE_OF_SLANT], 1 - _softmax(labels)[:, -1])
+
+    def probabilities(self, texts: Sequence[str]) -> Array:
+        return self.slants(texts).probabilities
+
+
+def _softmax(logits: Array) -> Array:
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)

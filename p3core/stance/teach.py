@@ -1,0 +1,101 @@
+"""Teaching a pretrained encoder to read slant, as a LoRA adapter."""
+
+import random
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from p3core.pretrained import on_device
+from p3core.sequences import in_batches
+from p3core.stance.lessons import Lesson
+from p3core.stance.reader import Reader
+from p3core.stance.rubric import LABELS
+
+OUTLET = "the outlet"  # what an outlet's name is read as
+
+
+class Recipe(NamedTuple):
+    window_tokens: int = 256
+    max_windows: int = 2  # that the model reads of one text
+    opening_weight: float = 2  # of the first window, beside 1 for another
+    labelled: int = 40  # lessons of each kind among the package's labels
+    soft: int = 600  # stretches with an encoder's probabilities, without which it forgets how to read articles
+    rated: int = 0  # articles that teach only their outlet's side
+    side_weight: float = 0.3  # of the outlet's side, beside 1 for the slant
+    frozen_share: float = 0.43  # of the layers, from the bottom
+    rank: int = 16
+    batch_size: int = 16
+    batch_tokens: int = 640  # at most. On a CPU, more than fit its cache take twice as long
+    accumulation: int = 3
+    learning_rate: float = 1.5e-4
+
+
+FURTHER = Recipe()  # for an adapter that already reads slant
+AFRESH = Recipe(labelled=20_000, soft=100_000, rated=20_000, frozen_share=0, learning_rate=3e-4)
+
+
+class Job(NamedTuple):
+    base: str
+    start: Path | None  # the adapter to go on from
+    lessons: Sequence[Lesson]
+    names: Sequence[str]  # of the outlets to mask
+    recipe: Recipe
+
+
+def teach(job: Job, folder: Path, state: Path, minutes: float | None) -> float:
+    """Write the adapter to `folder`, and return the share of the steps done.
+
+    That is under 1 only if `minutes` ran out. The file `state` then lets a later call go on.
+    """
+    import torch
+
+    from p3core.stance.network import Network
+    from p3core.training import Schedule, batches, fit, save_adapter
+
+    recipe, (adapted, tokenizer) = job.recipe, _adapted(job)
+    reading = {"max_windows": recipe.max_windows, "opening_weight": recipe.opening_weight, "stand_in": OUTLET}
+    network = Network(adapted)
+    reader = Reader.of(adapted.config, tokenizer, job.names, recipe.window_tokens, **reading)
+    weights = on_device([1.0] * len(LABELS) + [recipe.side_weight] * (adapted.config.num_labels - len(LABELS)))
+
+    def loss(step: list[tuple[list[int], Lesson]]) -> torch.Tensor:
+        inputs = reader.inputs([tokens for tokens, _ in step])
+        logits = network(**{name: on_device(values) for name, values in inputs.items()}).float()
+        logs = torch.cat([part.log_softmax(dim=1) for part in logits.tensor_split([len(LABELS)], dim=1)], dim=1)
+        return -(on_device([each.targets for _, each in step]) * weights * logs).sum() / recipe.batch_size
+
+    schedule = Schedule(1, recipe.batch_size, recipe.learning_rate, accumulation=recipe.accumulation)
+    openings = (ids[: reader.width] for ids in reader.tokens([reader.masked(each.text) for each in job.lessons]))
+    steps = [
+        part
+        for batch in batches(list(zip(openings, job.lessons, strict=True)), lambda each: len(each[0]), schedule)
+        for part in in_batches(batch, recipe.batch_tokens // (len(batch[-1][0]) + 1) or 1)
+    ]
+    random.Random(0).shuffle(steps)
+    done = fit(f"Teaching {Path(job.base).name}", network, steps, loss, schedule, state, minutes)
+    save_adapter(adapted, job.base, folder)
+    reader.save(folder)
+    return done / len(steps)
+
+
+def _adapted(job: Job) -> tuple[Any, Any]:
+    from peft import LoraConfig, get_peft_model
+
+    from p3core.int8 import Linear, has_int8
+    from p3core.stance.network import open_encoder
+
+    adapted, tokenizer = open_encoder(job.base, job.start, is_trainable=True)
+    if not job.start:
+        rank = job.recipe.rank
+        lora = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear", task_type="SEQ_CLS")
+        adapted = get_peft_model(adapted, lora)
+    n_frozen = int(job.recipe.frozen_share * adapted.config.num_hidden_layers)
+    for name, part in list(adapted.named_modules()):
+        if hasattr(part, "lora_A") and (layer := re.search(r"\.(\d+)\.", name)):
+            if int(layer[1]) < n_frozen:
+                part.requires_grad_(False)
+            # Twice as fast on a CPU. Through the lowest layers, the gradient in int8 is mostly noise.
+            if n_frozen and has_int8():
+                part.base_layer = Linear(part.base_layer)
+    return adapted, tokenizer
