@@ -1,8 +1,9 @@
-"""Place new articles: first in an event, then in a split, which keeps each event whole."""
+"""Place new articles: in an event, in a split, which keeps each event whole, and under a topic."""
 
 from tasks.group import group_events
 from tasks.settings import Settings
 from tasks.splits import split_articles
+from tasks.topics import assign_topics
 from warehouse.runs import Run
 
 
@@ -10,3 +11,4 @@ def arrange_articles(run: Run, settings: Settings) -> None:
     if settings.group:
         group_events(run, settings)
     split_articles(run)
+    assign_topics(run)

@@ -22,7 +22,9 @@ def events_without(warehouse: Warehouse, ids: list[str]) -> list[Row]:
     """
     shared = f"""SELECT event_id FROM event_articles GROUP BY 1
                  HAVING count(*) FILTER (article_id {IN_LIST}) BETWEEN 1 AND count(*) - 1"""
-    rows = warehouse.rows(f"SELECT * EXCLUDE (run_id) FROM events WHERE event_id IN ({shared})", ids)
+    rows = warehouse.rows(
+        f"SELECT * EXCLUDE (run_id, commit_order) FROM stored_events WHERE event_id IN ({shared})", ids
+    )
     events = {row["event_id"]: row for row in rows}
     quoted: dict[tuple[str, str, bool], set[int]] = defaultdict(set)  # by event, column and whether the source goes
     headlines: dict[str, list[str]] = defaultdict(list)

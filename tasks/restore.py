@@ -40,8 +40,9 @@ def is_in_snapshot(warehouse: Warehouse, file: Path) -> bool:
     run_id = file.parent.name.removeprefix(MERGED).rpartition("-")[0]
     try:
         with _opened(warehouse, snapshot) as connection:
-            connection.execute(f"SELECT max(hash(*COLUMNS(*))) FROM ({_source(file.stem)})")  # reads every value
-            has_key = set(TABLES[file.stem].key) <= set(connection.sql(_source(file.stem)).columns)
+            source = _source(connection, file.stem)
+            connection.execute(f"SELECT max(hash(*COLUMNS(*))) FROM ({source})")  # reads every value
+            has_key = set(TABLES[file.stem].key) <= set(connection.sql(source).columns)
             ended = connection.execute("FROM runs WHERE run_id = ? AND status <> 'running'", [run_id]).fetchall()
     except duckdb.Error:
         return False
@@ -56,9 +57,10 @@ def write_from_snapshot(warehouse: Warehouse, file: Path, target: Path) -> int:
     earlier, later = ([each for each in part if not is_damaged(each)] for part in (files[:place], files[place:]))
     schema, count = arrow_schema(table.name).append(pa.field("run_id", pa.string())), 0
     with _opened(warehouse, snapshot) as connection, pq.ParquetWriter(target, schema, compression="zstd") as writer:
-        shown = [name for name in connection.sql(_source(table.name)).columns if name in schema.names]
+        source = _source(connection, table.name)
+        shown = [name for name in connection.sql(source).columns if name in schema.names]
         key, whole = f"hash({', '.join(table.key)})", f"hash({', '.join(n for n in shown if n != 'label')})"
-        sql = f"""SELECT {", ".join(shown)} FROM ({_source(table.name)})
+        sql = f"""SELECT {", ".join(shown)} FROM ({source})
                   WHERE {key} NOT IN (SELECT {key} FROM ({current_rows(table, later)}))
                   AND {whole} NOT IN (SELECT {whole} FROM ({current_rows(table, earlier)}))"""
         is_articles = table.name == "articles"  # their order is of no account, and sorting would hold all the texts
@@ -69,8 +71,10 @@ def write_from_snapshot(warehouse: Warehouse, file: Path, target: Path) -> int:
     return count
 
 
-def _source(table: str) -> str:
-    return _SHOWN_BY.get(table) or f"FROM {f'all_{table}' if f'all_{table}' in VIEWS else table}"
+def _source(connection: duckdb.DuckDBPyConnection, table: str) -> str:
+    sql = _SHOWN_BY.get(table) or f"FROM {f'all_{table}' if f'all_{table}' in VIEWS else table}"
+    is_renamed = table in ("articles", "events") and "source_topic" in connection.sql(sql).columns  # not in format 1
+    return f"SELECT * REPLACE (source_topic AS topic) FROM ({sql})" if is_renamed else sql
 
 
 @contextmanager

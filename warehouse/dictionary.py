@@ -63,6 +63,7 @@ _DERIVED = {
     "event_title": "The event's title",
     "event_date": "The event's day",
     "topic": "The event's topic, else the article's",
+    "source_topic": "The topic that the source gave",
     "n_events": "The events that they are in",
     "n_left": "The articles of left outlets",
     "n_center": "The articles of center outlets",
@@ -91,7 +92,11 @@ _DERIVED = {
 
 # Where a view takes a column over from a table, its description is the first of these tables'.
 _TAKEN_FROM = ("articles", "stances", "flips", "summaries", "evaluations")
-_OWN = {("leaderboard", "dataset"): "Where the articles measured are from: a split, or a dump"}
+_OWN = {
+    ("leaderboard", "dataset"): "Where the articles measured are from: a split, or a dump",
+    ("articles", "topic"): "Its topic, from p3's list. Until a run has read the article, source_topic stands in",
+    ("events", "topic"): "The commonest topic of its articles",
+}
 
 
 def column_doc(view: str, column: str) -> str:

@@ -110,6 +110,14 @@ TABLES = dict(
             Column("is_withdrawn", "True once a correction has taken the article out of the event", "BOOLEAN"),
         ),
         _table(
+            "article_topics",
+            "article_id",
+            _ARTICLE,
+            Column("topic", "The article's topic, from p3's list"),
+            Column("model_id", "The topic model"),
+            Column("input_hash", "A hash of the headline, text and source's topic that it rests on"),
+        ),
+        _table(
             "reference_summaries",
             "article_id source",
             _ARTICLE,

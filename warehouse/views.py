@@ -90,7 +90,16 @@ VIEWS = {
     ),
     "events": View(
         "One row per happening",
-        """SELECT * EXCLUDE (commit_order) FROM stored_events
+        """WITH votes AS (
+               SELECT event_id, topic, count(*) AS n FROM event_articles JOIN stored_article_topics USING (article_id)
+               GROUP BY ALL),
+           -- A tie goes to the more specific topic.
+           chosen AS (
+               SELECT event_id, arg_min(topic, (topic = 'Other', -n, topic = 'Politics', topic)) AS commonest
+               FROM votes GROUP BY event_id)
+           SELECT * EXCLUDE (commit_order, commonest) REPLACE (coalesce(commonest, topic) AS topic),
+                  topic AS source_topic
+           FROM stored_events LEFT JOIN chosen USING (event_id)
            ANTI JOIN (SELECT event_id FROM stored_event_articles GROUP BY 1 HAVING bool_and(is_withdrawn IS TRUE))
            USING (event_id)""",
     ),
@@ -98,8 +107,10 @@ VIEWS = {
         "One row per article, duplicates merged",
         f"""SELECT article_id, outlet, coalesce(label, o.rating) AS rating,
                    {_side("coalesce(label, o.rating)")} AS side, url, headline, text, is_excerpt, date, split,
-                   authors, topic, may_train, may_input, origin, a.run_id
-            FROM stored_articles a LEFT JOIN outlets o USING (outlet) LEFT JOIN stored_splits USING (article_id)""",
+                   authors, coalesce(t.topic, a.topic) AS topic, may_train, may_input, origin, a.run_id,
+                   a.topic AS source_topic
+            FROM stored_articles a LEFT JOIN outlets o USING (outlet) LEFT JOIN stored_splits USING (article_id)
+            LEFT JOIN stored_article_topics t USING (article_id)""",
     ),
     "headline_pairs": View(
         f"One row per left and right headline of one event. An event with over {PAIRED_AT_ONCE} articles on both sides "

@@ -59,7 +59,7 @@ def word_ratios(
     error = np.sqrt(dispersion * (1 / floored).sum(axis=0))  # of the ratio's logarithm
     # Wilson's interval, as odds. Wald's, exp(z * error), would call 58 uses against none a matter of chance.
     spread = np.exp(2 * np.arcsinh(ndtri(0.975) * error / 2))
-    by_outlet = _membership(range(len(lengths)) if outlets is None else outlets) @ counts
+    by_outlet = membership(range(len(lengths)) if outlets is None else outlets) @ counts
     top_share = by_outlet.max(axis=0).toarray() / uses.sum(axis=0)
     columns = (*uses, ratio, ratio / spread, ratio * spread, n_texts[kept], (by_outlet > 0).sum(axis=0), top_share)
     found = map(WordRatio, (words[index] for index in kept), *(column.tolist() for column in columns))
@@ -94,7 +94,7 @@ def _squared_residuals(counts: csr_array, lengths: NDArray[np.int64]) -> NDArray
     return counts.astype(float).power(2).sum(axis=0) - 2 * rate * (lengths @ counts) + rate**2 * (lengths @ lengths)
 
 
-def _membership(outlets: Sequence[Hashable]) -> csr_array:
+def membership(outlets: Sequence[Hashable]) -> csr_array:
     numbers: dict[Hashable, int] = {}
     rows = [numbers.setdefault(outlet, len(numbers)) for outlet in outlets]
     return csr_array((np.ones(len(rows), np.int32), (rows, np.arange(len(rows)))))  # [outlets, texts]

@@ -4,11 +4,10 @@ import datetime as dt
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
-from p3core.events.describe import TOPICS, describe
+from p3core.events.describe import describe
 from p3core.events.encoder import DEFAULT_ENCODER, Encoder
 from p3core.events.item import WINDOW_DAYS, Item
 from p3core.records import Event
@@ -21,9 +20,9 @@ class Grouping:
     event_ids: dict[str, str] = field(default_factory=dict)
     events: list[Event] = field(default_factory=list)
 
-    def found(self, members: Sequence[Item], nearest_topic: str | None = None) -> None:
+    def found(self, members: Sequence[Item]) -> None:
         """Add a new event of `members`, which come most central first."""
-        self.events.append(describe(members, nearest_topic))
+        self.events.append(describe(members))
         self.event_ids.update((item.article_id, self.events[-1].key) for item in members)
 
 
@@ -68,8 +67,7 @@ class Grouper:
             else:
                 centre = vectors[rows].mean(axis=0)
                 by_centrality = np.argsort(-(vectors[rows] @ centre).round(5), kind="stable")
-                topic = list(TOPICS)[np.argmax(self._topics @ centre)]
-                grouping.found([items[rows[place]] for place in by_centrality], topic)
+                grouping.found([items[rows[place]] for place in by_centrality])
         return grouping
 
     def _vectors(self, items: Sequence[Item]) -> np.ndarray:
@@ -83,10 +81,6 @@ class Grouper:
                 self._kept[day][text] = vector.astype(np.float16).tobytes()
         packed = b"".join(self._kept[day][text] for day, text in keys)
         return np.frombuffer(packed, np.float16).reshape(len(items), -1).astype(np.float32)
-
-    @cached_property
-    def _topics(self) -> np.ndarray:
-        return self.encoder.embed([f"{name} news: {words}" for name, words in TOPICS.items()])
 
 
 def _is_comparable(item: Item) -> bool:

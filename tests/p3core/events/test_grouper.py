@@ -13,12 +13,11 @@ def members(grouping):
     )
 
 
-def test_articles_of_one_happening_share_an_event_with_a_title_date_and_topic(grouper, news):
+def test_articles_of_one_happening_share_an_event_with_a_title_and_date(grouper, news):
     grouping = grouper.group(list(news.values()))
     assert members(grouping) == [["flood-1", "flood-2", "flood-3"], ["match-1"], ["rates-1", "rates-2"]]
     events = {event.key: event for event in grouping.events}
-    flood, rates, match = (events[grouping.event_ids[key]] for key in ("flood-3", "rates-2", "match-1"))
-    assert [flood.topic, rates.topic, match.topic] == ["Disasters", "Economy", "Sports"]
+    flood, match = (events[grouping.event_ids[key]] for key in ("flood-3", "match-1"))
     assert flood.date == dt.date(2024, 3, 3)
     assert "Marlow dam" in flood.title
     assert match.title == news["match-1"].headline
