@@ -33,6 +33,8 @@ def _day(help_text: str) -> object:
 
 Since = Annotated[dt.date | None, _day("Collect news from this day on.")]
 Until = Annotated[dt.date | None, _day("Collect news up to this day.")]
+FirstDay = Annotated[dt.date | None, _day("Leave out what is older than this day.")]
+LastDay = Annotated[dt.date | None, _day("Leave out what is newer than this day.")]
 
 
 def column_mapping(columns: list[str] | None) -> dict[str, str]:

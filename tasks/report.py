@@ -1,39 +1,44 @@
-"""Write the report: the warehouse's totals, its newest events and its figures."""
+"""Write the report: the warehouse's events and its figures."""
 
+import datetime as dt
+import math
 import tempfile
+from contextlib import closing
+from itertools import chain, groupby
+from operator import itemgetter
 from pathlib import Path
 
 from p3core.metrics.figures import SHIFTS
 from p3core.metrics.intervals import share
+from p3core.report.events import MAX_BYTES, Packed, event_of, pack
 from p3core.report.page import render
 from p3core.summarize import SUMMARIZERS
 from tasks.step import step
 from warehouse.files import REPORT, move_into_place
 from warehouse.runs import now
-from warehouse.store import IN_LIST, Row, Warehouse
+from warehouse.store import Row, Warehouse
 
 FILE = REPORT
-MAX_EVENTS, MAX_ARTICLES_A_SIDE, WORDS_A_SIDE, OUTLETS_A_SIDE = 500, 4, 10, 2
+WORDS_A_SIDE, OUTLETS_A_SIDE, MIN_ARTICLES_A_POINT = 10, 30, 5
 
-_TOTALS = """SELECT count(*) AS articles, count(DISTINCT outlet) AS outlets, (SELECT count(*) FROM events) AS events,
-                    (SELECT count(summary) FROM summaries WHERE NOT is_baseline) AS summaries,
-                    (SELECT count(flipped) FROM flips WHERE NOT is_baseline) AS flips FROM stored_articles"""
-# Of the newest, those that can be compared come first.
-_EVENTS = f"""
-    WITH newest AS (FROM events ORDER BY date DESC NULLS LAST, event_id LIMIT {10 * MAX_EVENTS})
-    SELECT event_id, left(coalesce(title, min(headline)), 300) AS title, e.date,
-           coalesce(e.topic, min(a.topic)) AS topic
-    FROM newest e LEFT JOIN event_articles USING (event_id) LEFT JOIN articles a USING (article_id)
-    GROUP BY event_id, title, e.date, e.topic
-    ORDER BY count(DISTINCT side) < 2, e.date DESC NULLS LAST, count(DISTINCT side) DESC, event_id LIMIT {MAX_EVENTS}"""
+_IN_PERIOD = "($1::DATE IS NULL OR event_date >= $1) AND ($2::DATE IS NULL OR event_date <= $2)"
+_SMALL_MODELS = "(SELECT model_id FROM models WHERE role = 'small')"
+_TOTALS = f"""
+    SELECT count(DISTINCT event_id) AS events, count(DISTINCT article_id) AS articles,
+           count(DISTINCT outlet) AS outlets, (SELECT count(*) FROM stored_articles) AS stored
+    FROM (SELECT event_id, date AS event_date FROM events) JOIN event_articles USING (event_id)
+    JOIN stored_articles USING (article_id) WHERE {_IN_PERIOD}"""
+# Events that can be compared come first, and so do an event's articles that have the most to show.
 _ARTICLES = f"""
-    SELECT * REPLACE (coalesce(side, 'unrated') AS side, left(headline, 400) AS headline),
-           stance_model_id IN (SELECT model_id FROM models WHERE role = 'small') AS is_small,
-           count(*) OVER own AS n_of_side, row_number() OVER (own ORDER BY summary IS NULL, outlet, article_id) AS place
-    FROM event_sides WHERE event_id {IN_LIST} WINDOW own AS (PARTITION BY event_id, side)
-    QUALIFY place <= {MAX_ARTICLES_A_SIDE} ORDER BY place"""
+    SELECT * REPLACE (left(event_title, 300) AS event_title, left(headline, 400) AS headline),
+           stance_model_id IN {_SMALL_MODELS} AS is_small, count(*) OVER own AS n_articles,
+           coalesce(min(side) OVER own <> max(side) OVER own, false) AS has_several_sides
+    FROM event_sides JOIN (SELECT article_id, is_excerpt FROM stored_articles) USING (article_id) WHERE {_IN_PERIOD}
+    WINDOW own AS (PARTITION BY event_id)
+    ORDER BY has_several_sides DESC, event_date DESC NULLS LAST, n_articles DESC, event_id,
+             summary IS NULL, flipped IS NULL, is_excerpt, outlet, article_id"""
 _METHODS = f"""
-    SELECT method, settings, max(n) AS n,
+    SELECT method, settings, sample_id, max(n) AS n,
            {", ".join(f"max({c}) FILTER (metric = 'suc') AS {c}" for c in ("value", "ci_low", "ci_high"))},
            {", ".join(f"max(value) FILTER (metric = '{metric}') AS {metric}" for metric in SHIFTS.values())}
     FROM (FROM evaluations WHERE (task, dataset, side, scorer) = ('summarize', 'test', 'all', 'judge')
@@ -50,12 +55,12 @@ _OUTLETS = f"""
     -- Two models' leans do not make one line, so the chart shows the one that read the most.
     months AS (FROM leans WHERE model_id = (SELECT model_id FROM leans GROUP BY 1 ORDER BY sum(n) DESC, 1 LIMIT 1)),
     unit AS (SELECT if(date_diff('month', min(month), max(month)) > 36, 'year', 'month') AS unit FROM months),
-    points AS (SELECT outlet AS name, side, date_trunc(unit, month)::DATE AS period, sum(lean * n) / sum(n) AS value,
-                      sum(n)::BIGINT AS n FROM months, unit GROUP BY ALL HAVING sum(n) >= 5),
-    largest AS (SELECT name FROM points GROUP BY name, side
-                QUALIFY row_number() OVER (PARTITION BY side ORDER BY sum(n) DESC, name) <= {OUTLETS_A_SIDE})
-    FROM points SEMI JOIN largest USING (name) ORDER BY list_position(['left', 'center', 'right'], side), name,
-        period"""
+    points AS (SELECT outlet AS name, side, unit, date_trunc(unit, month)::DATE AS period,
+                      model_id IN {_SMALL_MODELS} AS is_small, sum(lean * n) / sum(n) AS value, sum(n)::BIGINT AS n
+               FROM months, unit GROUP BY ALL HAVING sum(n) >= {MIN_ARTICLES_A_POINT}),
+    largest AS (SELECT name, row_number() OVER (PARTITION BY side ORDER BY sum(n) DESC, name) AS place
+                FROM points GROUP BY name, side QUALIFY place <= {OUTLETS_A_SIDE})
+    FROM points JOIN largest USING (name) ORDER BY list_position(['left', 'center', 'right'], side), place, period"""
 _FETCHES = """
     SELECT coalesce(side, 'unrated') AS name, list(outcome = 'ok') AS hits
     FROM (FROM fetches WHERE kind = 'article' QUALIFY fetched_at >= max(fetched_at) OVER () - INTERVAL 30 DAY)
@@ -63,26 +68,36 @@ _FETCHES = """
 
 
 @step
-def write_report(warehouse: Warehouse, file: Path | None = None) -> Path:
+def write_report(
+    warehouse: Warehouse,
+    file: Path | None = None,
+    since: dt.date | None = None,
+    until: dt.date | None = None,
+    everything: bool = False,
+) -> Path:
+    """The events of those days: as many as fit a page that can be mailed, or else `everything`."""
+    events = _events(warehouse, since, until, math.inf if everything else MAX_BYTES)
+    totals = warehouse.rows(_TOTALS, since, until)[0]
+    page = render({"events": events, "totals": totals, "since": since, "until": until, **_figures(warehouse)})
     file = file or warehouse.folder / FILE
     file.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".report-", dir=file.absolute().parent) as folder:
-        (partial := Path(folder) / FILE).write_text(render(_content(warehouse)), "utf-8")
+        (partial := Path(folder) / FILE).write_text(page, "utf-8")
         move_into_place(partial, file.absolute())
     return file
 
 
-def _content(warehouse: Warehouse) -> Row:
-    events: dict[str, Row] = {row["event_id"]: row | {"sides": {}} for row in warehouse.rows(_EVENTS)}
-    articles = warehouse.rows(_ARTICLES, list(events))
-    for article in articles:
-        events[article["event_id"]]["sides"].setdefault(article["side"], []).append(article)
+def _events(warehouse: Warehouse, since: dt.date | None, until: dt.date | None, max_bytes: float) -> Packed:
+    with closing(warehouse.chunks(_ARTICLES, since, until)) as chunks:
+        grouped = groupby(chain.from_iterable(chunks), itemgetter("event_id"))
+        return pack((event_of(list(rows)) for _, rows in grouped), max_bytes)
+
+
+def _figures(warehouse: Warehouse) -> Row:
     return {
         "written_at": f"{now():%Y-%m-%d at %H:%M}",
-        "totals": warehouse.rows(_TOTALS)[0],
-        "events": list(events.values()),
-        "topics": sorted({event["topic"] for event in events.values()} - {None}),
-        "outlet_names": sorted({article["outlet"] for article in articles} - {None}),
+        "min_articles": MIN_ARTICLES_A_POINT,
+        "outlets_a_side": OUTLETS_A_SIDE,
         "methods": [row | _described(row["method"]) for row in warehouse.rows(_METHODS)],
         "words": warehouse.rows(_WORDS),
         "outlets": warehouse.rows(_OUTLETS),

@@ -60,6 +60,8 @@ _DERIVED = {
     "is_machine_written": "Always true: no outlet published the flipped headline",
     "no_stance_reason": "Why the text has no side: no text, not in English, or not about politics",
     "stance_model_id": "The model that read its stance",
+    "summary_method": "The method that wrote the summary",
+    "flipped_to": "The side whose framing the flip imitates",
     "event_title": "The event's title",
     "event_date": "The event's day",
     "topic": "The event's topic, else the article's",

@@ -4,7 +4,7 @@ import errno
 import glob
 import re
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -154,7 +154,7 @@ class Warehouse:
     def rows(self, sql: str, *parameters: object) -> list[Row]:
         return [row for chunk in self.chunks(sql, *parameters) for row in chunk]
 
-    def chunks(self, sql: str, *parameters: object, size: int = 1000) -> Iterator[list[Row]]:
+    def chunks(self, sql: str, *parameters: object, size: int = 1000) -> Generator[list[Row], None, None]:
         """The result of a query, streamed `size` rows at a time."""
         with self.connect(sql) as connection:
             result = connection.execute(sql, parameters)

@@ -268,12 +268,15 @@ VIEWS = {
         """SELECT event_id, e.title AS event_title, e.date AS event_date, coalesce(e.topic, a.topic) AS topic, side,
                   outlet, article_id, a.headline, a.url, stance, p_left, p_center, p_right, s.summary, flipped,
                   is_machine_written, m.run_id, slant, stances.reason AS no_stance_reason, is_trained_on,
-                  stances.model_id AS stance_model_id
+                  stances.model_id AS stance_model_id, summary_method, flipped_to
            FROM events e JOIN event_articles m USING (event_id) JOIN articles a USING (article_id)
            LEFT JOIN stances USING (article_id)
-           LEFT JOIN (SELECT article_id, arg_min(summary, (method <> 'guided', method)) AS summary FROM summaries
-                      WHERE NOT is_baseline GROUP BY article_id) s USING (article_id)
-           LEFT JOIN (SELECT article_id, arg_min(flipped, (method <> 'reframe', method)) AS flipped,
+           LEFT JOIN (SELECT article_id, arg_min(summary, (method <> 'guided', method)) AS summary,
+                             arg_min(method, (method <> 'guided', method)) AS summary_method
+                      FROM summaries WHERE NOT is_baseline AND summary IS NOT NULL
+                      GROUP BY article_id) s USING (article_id)
+           LEFT JOIN (SELECT article_id, arg_min(flipped, (method <> 'reframe', method, to_side)) AS flipped,
+                             arg_min(to_side, (method <> 'reframe', method, to_side)) AS flipped_to,
                              true AS is_machine_written
                       FROM flips WHERE NOT is_baseline AND flipped IS NOT NULL
                       GROUP BY article_id) USING (article_id)""",

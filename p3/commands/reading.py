@@ -113,13 +113,18 @@ def report(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", dir_okay=False, help="By default report.html in the warehouse.")
     ] = None,
+    since: options.FirstDay = None,
+    until: options.LastDay = None,
+    everything: Annotated[bool, typer.Option("--all", help="Hold every event, however large the page gets.")] = False,
     warehouse: options.Warehouse = None,
 ) -> None:
-    """Write one HTML page of the newest events and the figures, which opens offline."""
+    """Write one HTML page of the events and the figures, which opens offline."""
     from p3.terminal import plain
     from tasks.configuration import load_settings
     from tasks.report import FILE, write_report
     from warehouse.store import Warehouse
 
+    if since and until and since > until:
+        raise InputError(f"--since {since} is after --until {until}")
     store = Warehouse(load_settings(warehouse=warehouse).warehouse)
-    print(plain(write_report(store, out or (None if store.exists() else Path(FILE)))))
+    print(plain(write_report(store, out or (None if store.exists() else Path(FILE)), since, until, everything)))

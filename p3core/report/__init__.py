@@ -1,1 +1,1 @@
-"""One self-contained HTML page: the newest events side by side, and charts of the figures."""
+"""One self-contained HTML page: the events side by side, and charts of the figures."""

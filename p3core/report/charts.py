@@ -1,17 +1,19 @@
 """The report's charts, as SVG that takes its text's colour from the page."""
 
 import io
+import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib as mpl
+from dateutil.rrule import MONTHLY, YEARLY, rrule
 from markupsafe import Markup
 from matplotlib.axes import Axes
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.dates import date2num
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter, ScalarFormatter
+from matplotlib.ticker import PercentFormatter
 
 from p3core.metrics.figures import SHIFTS
 
@@ -20,7 +22,14 @@ Rows = Sequence[Mapping[str, Any]]
 SIDE_COLOURS = {"left": "#3b82d6", "center": "#9a77c9", "right": "#dd5b4c", "unrated": "#8b919a"}
 _SHIFT_COLOURS = ("#2565b3", "#8fbbec", "#a9aeb6", "#f0a79e", "#c23e2f")
 _SHIFT_LABELS = ("2 left", "1 left", "kept", "1 right", "2 right")
-_LINES = ("o-", "s--", "^:")
+OWN_COLOUR = "#1f9d73"
+_SHADES = {
+    "left": (SIDE_COLOURS["left"], "#16a5b8", "#6a6fe0"),
+    "center": (SIDE_COLOURS["center"], "#8b919a", "#cf6fb8"),
+    "right": (SIDE_COLOURS["right"], "#dd9022", "#b0714e"),
+}
+_SYMBOLS = {"●": "o", "■": "s", "▲": "^", "◆": "D", "▼": "v"}  # in the page's key, and to Matplotlib
+_SHOWN_A_SIDE = 2
 _INK = "#010203"  # stands for the page's own colour of text
 _WIDTH, _LABEL_LENGTH = 4.6, 26  # inches, so that it can be read on a phone; characters
 _STYLE: Any = {
@@ -70,7 +79,7 @@ def _intervals(axes: Axes, rows: Rows, colours: Sequence[str]) -> None:
 
 @_chart
 def suc(axes: Axes, rows: Rows) -> float:
-    _intervals(axes, rows, [SIDE_COLOURS["unrated"] if row["is_baseline"] else "#1f9d73" for row in rows])
+    _intervals(axes, rows, [SIDE_COLOURS["unrated"] if row["is_baseline"] else OWN_COLOUR for row in rows])
     axes.set(xlim=(0, 1), xlabel="Stance kept, by the judge")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     return len(rows)
@@ -99,22 +108,41 @@ def words(axes: Axes, rows: Rows) -> float:
     return 0.8 * len(rows)
 
 
+class Line(NamedTuple):
+    id: str  # of its element in the chart
+    name: str
+    side: str
+    colour: str
+    symbol: str
+    is_shown: bool  # until the reader chooses others
+
+
+def outlet_lines(rows: Rows) -> list[Line]:
+    """How each outlet is drawn. The first ones of each side are shown."""
+    lines: list[Line] = []
+    for name, side in {row["name"]: row["side"] for row in rows}.items():
+        rank, shades = sum(line.side == side for line in lines), _SHADES[side]
+        colour, symbol = shades[rank % len(shades)], list(_SYMBOLS)[rank % len(_SYMBOLS)]
+        lines.append(Line(f"outlet-{len(lines)}", name, side, colour, symbol, rank < _SHOWN_A_SIDE))
+    return lines
+
+
 @_chart
 def outlets(axes: Axes, rows: Rows) -> float:
-    sides = {row["name"]: row["side"] for row in rows}
-    for place, (name, side) in enumerate(sides.items()):
-        own, colour = [row for row in rows if row["name"] == name], SIDE_COLOURS[side]
-        periods, line = [row["period"] for row in own], _LINES[list(sides.values())[:place].count(side)]
-        axes.plot(
-            periods, [row["value"] for row in own], line, markersize=4, color=colour, label=f" {name[:_LABEL_LENGTH]}"
-        )
+    """Every outlet's line, broken at each period that it lacks. The page shows some, and has their key."""
+    step = YEARLY if rows[0]["unit"] == "year" else MONTHLY
+    first, last = min(row["period"] for row in rows), max(row["period"] for row in rows)
+    periods = [start.date() for start in rrule(step, first, until=last)]
+    values = {(row["name"], row["period"]): row["value"] for row in rows}
+    for line in outlet_lines(rows):
+        own = [values.get((line.name, period), math.nan) for period in periods]
+        axes.plot(date2num(periods), own, marker=_SYMBOLS[line.symbol], markersize=4, color=line.colour, gid=line.id)
+    axes.axhline(0, color=_INK, linewidth=0.5)
+    ticks = periods[:: math.ceil(len(periods) / 6)]
+    axes.set_xticks(date2num(ticks), [tick.strftime("%Y" if step == YEARLY else "%b\n%Y") for tick in ticks])
     axes.set(ylim=(-1, 1), ylabel="Left (-1) to right (1)")
-    axes.xaxis.set_major_locator(locator := AutoDateLocator(minticks=2, maxticks=7))
-    axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
-    axes.yaxis.set_major_formatter(ScalarFormatter())
     axes.grid(axis="y")
-    _legend(axes, 2)
-    return 8 + len(sides) / 2
+    return 9
 
 
 @_chart

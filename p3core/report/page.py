@@ -9,14 +9,14 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from p3core.flip.article import word_diff
-from p3core.report import charts
+from p3core.report import charts, findings
 
 FOLDER = Path(__file__).parent
+SCRIPTS = ("address.js", "search.js", "cards.js", "list.js", "outlets.js", "views.js")  # each uses those before it
 
 
 def render(content: Mapping[str, Any]) -> str:
-    script = (FOLDER / "report.js").read_text("utf-8")
+    script = "\n".join((FOLDER / "scripts" / name).read_text("utf-8") for name in SCRIPTS)
     templates = Environment(
         loader=FileSystemLoader(FOLDER),
         autoescape=True,
@@ -25,11 +25,10 @@ def render(content: Mapping[str, Any]) -> str:
         lstrip_blocks=True,
     )
     templates.filters |= {"number": "{:,}".format, "percent": "{:.0%}".format, "decimal": "{:.2f}".format}
-    templates.tests["web_address"] = lambda url: (url or "").lower().startswith(("http://", "https://"))
     return templates.get_template("report.html").render(
         **content,
         charts=charts,
-        word_diff=word_diff,
+        findings=findings,
         style=Markup((FOLDER / "report.css").read_text("utf-8")),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
