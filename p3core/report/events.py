@@ -49,15 +49,14 @@ class Packed(NamedTuple):
 
 
 def event_of(rows: Sequence[Mapping[str, Any]]) -> Event:
-    """From an event's rows of `event_sides`. Its topic is the one that most of its articles have."""
+    """From an event's rows of `event_sides`."""
     first, articles = rows[0], list(map(_article, rows))
-    topics = [row["topic"] for row in rows if row["topic"]]
     return Event(
         id=first["event_id"],
         title=first["event_title"] or articles[0].headline,
         articles=articles,
         date=first["event_date"],
-        topic=max(sorted(set(topics)), key=topics.count, default=None),
+        topic=first["topic"],
     )
 
 
