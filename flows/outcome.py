@@ -10,6 +10,7 @@ from prefect.exceptions import PrefectException
 from prefect.runtime import flow_run
 from prefect.states import Crashed
 
+from tasks.export import export_tables
 from tasks.intake.counts import OUTCOMES, Counts
 from tasks.outlets import apply_ratings, report_own_labels
 from tasks.settings import Settings
@@ -43,10 +44,13 @@ class DegradedError(Exception):
 
 
 @contextmanager
-def published_run(settings: Settings, flow: str, *, is_whole: bool = True) -> Iterator[tuple[Run, Outcome]]:
+def published_run(
+    settings: Settings, flow: str, *, is_whole: bool = True, is_exported: bool = False
+) -> Iterator[tuple[Run, Outcome]]:
     """A run in the ledger. The snapshot comes after the ledger's last word, so that it shows how the run ended.
 
     One that only collects is not whole: it needs no workers, and leaves the report as it is.
+    The export comes last, so that a storage that is down holds up nothing else.
     """
     warehouse = Warehouse(settings.warehouse)
     with recorded_run(warehouse, flow, flow_run.id) as run:
@@ -65,6 +69,8 @@ def published_run(settings: Settings, flow: str, *, is_whole: bool = True) -> It
         outcome.lost_sources, outcome.rows = run.lost_sources, row_counts(warehouse)
     with failure_recorded(run):
         publish_snapshot(warehouse)
+        if is_exported and settings.export.to:
+            export_tables(warehouse, settings.export.to, settings.export.tables)
     _leave_artifacts(warehouse, outcome)
     if outcome.lost_sources:
         raise DegradedError(outcome)

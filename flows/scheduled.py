@@ -28,7 +28,7 @@ from warehouse.runs import Run
 def nightly(folder: str, generate_by: str | None = None) -> Outcome:
     """`generate_by` names a deployment that does the decoding, on a GPU's work pool."""
     settings = settings_in(folder, "nightly")
-    with taking_turns(settings, "nightly"), published_run(settings, "nightly") as (this, outcome):
+    with taking_turns(settings, "nightly"), published_run(settings, "nightly", is_exported=True) as (this, outcome):
         this.deadline = time.monotonic() + 60 * settings.nightly.minutes
         outcome.counts = scrape_sources(this, settings, Scope())
         _arrange_and_score(this, settings)

@@ -62,10 +62,9 @@ WRITERS: dict[str, Callable[[DuckDBPyConnection, str, BinaryIO], None]] = {
 }
 
 
-def export(connection: DuckDBPyConnection, sql: str, target: Path, form: str | None) -> None:
+def export(connection: DuckDBPyConnection, table: str, target: Path, form: str | None) -> None:
     """The file appears whole or not at all. Without `form`, its suffix says which."""
-    form = form or target.suffix.lower().removeprefix(".")
-    if form not in ("csv", "jsonl", "parquet", "hf"):
+    if not form and (form := target.suffix.lower().removeprefix(".")) not in ("csv", "jsonl", "parquet"):
         raise InputError(f"{target} does not end in .csv, .jsonl or .parquet, so its format is not known")
     if target.is_dir() or (form == "hf" and target.exists()):
         raise InputError(f"{target} exists, and p3 replaces no folder")
@@ -73,34 +72,13 @@ def export(connection: DuckDBPyConnection, sql: str, target: Path, form: str | N
     with tempfile.TemporaryDirectory(prefix=".p3-", dir=target.parent) as folder:
         partial = Path(folder) / "partial"
         if form == "hf":
-            _write_data_set(connection, sql, partial)
+            from p3.data_set import write_data_set
+
+            write_data_set(connection, table, partial, _BATCH_ROWS)
         else:
             with partial.open("wb") as out:
-                WRITERS[form](connection, sql, out)
+                WRITERS[form](connection, f"FROM {table}", out)
         partial.replace(target)
-
-
-def _write_data_set(connection: DuckDBPyConnection, sql: str, folder: Path) -> None:
-    """For `datasets.load_from_disk`. Rows that have a `split` make a DatasetDict, where null is `other`."""
-    import datasets
-    import pyarrow as pa
-
-    def part(name: str, query: str) -> datasets.Dataset:
-        batches = connection.sql(query).to_arrow_reader(_BATCH_ROWS)
-        with pa.ipc.new_stream(file := str(folder.with_name(f"{name}.arrow")), batches.schema) as writer:
-            for batch in batches:
-                writer.write_batch(batch)
-        return datasets.Dataset.from_file(file)
-
-    datasets.disable_progress_bars()
-    named = f"(SELECT *, coalesce(split, 'other') AS _part FROM ({sql}))"
-    splits = (
-        connection.execute(f"SELECT DISTINCT _part FROM {named} ORDER BY 1").fetchall()
-        if "split" in connection.sql(sql).columns
-        else []
-    )
-    parts = {name: part(name, f"SELECT * EXCLUDE (_part) FROM {named} WHERE _part = '{name}'") for (name,) in splits}
-    (datasets.DatasetDict(parts) if parts else part("all", sql)).save_to_disk(str(folder))
 
 
 def _execute(connection: DuckDBPyConnection, sql: str) -> tuple[list[str], Iterator[tuple[Any, ...]]]:

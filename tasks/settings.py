@@ -11,6 +11,10 @@ from p3core.ratings import parse_rating
 from p3core.scrape.policy import FetchPolicy
 
 ALLSIDES_URL = "https://www.allsides.com"
+ANALYSTS_TABLES = (
+    *("outlets", "events", "articles", "event_articles", "stances", "summaries", "flips", "event_sides"),
+    *("topic_coverage", "outlet_drift", "word_bias", "summary_trust", "leaderboard"),
+)
 
 
 def _refuse_passwords(name: str, *urls: str) -> None:
@@ -72,6 +76,19 @@ class NightlySettings:
 
 
 @dataclass(frozen=True)
+class ExportSettings:
+    to: str | None = None  # a folder or an fsspec address, to which each nightly run writes the tables
+    tables: tuple[str, ...] = ANALYSTS_TABLES
+
+    def __post_init__(self) -> None:
+        if re.search(r"://[^/?#]*:[^/?#]*@|://.*\?", self.to or ""):
+            raise ValueError(
+                "the address to export to holds a password or a query, which logs and Prefect would keep. "
+                "Give credentials in the storage's own variables or files"
+            )
+
+
+@dataclass(frozen=True)
 class Settings:
     warehouse: str = "p3-warehouse"
     limit: int = 100
@@ -92,6 +109,7 @@ class Settings:
     judge: ClassifierSettings = field(default_factory=ClassifierSettings)
     runner: RunnerSettings = field(default_factory=RunnerSettings)
     nightly: NightlySettings = field(default_factory=NightlySettings)
+    export: ExportSettings = field(default_factory=ExportSettings)
     outlets: dict[str, OutletSettings] = field(default_factory=dict)
     scrape: ScrapeSettings = field(default_factory=ScrapeSettings)
     fetch: FetchPolicy = field(default_factory=FetchPolicy)

@@ -2,6 +2,8 @@
 
 import tempfile
 
+from duckdb import DuckDBPyConnection
+
 from warehouse.schema import TABLES
 from warehouse.store import Warehouse
 from warehouse.views import VIEWS
@@ -76,6 +78,16 @@ _DERIVED = {
     "right_text": "The right article's text, which may be an excerpt",
     "left_url": "The left article's address",
     "right_url": "The right article's address",
+    "left_rating": "The left article's rating: left or lean left",
+    "right_rating": "The right article's rating: right or lean right",
+    "left_is_excerpt": "Whether left_text is only the article's opening, or missing",
+    "right_is_excerpt": "Whether right_text is only the article's opening, or missing",
+    "center_article_id": "A center article of the event and split that models may use. A full text is preferred",
+    "center_outlet": "The center article's outlet",
+    "center_url": "The center article's address",
+    "center_headline": "The center article's headline",
+    "center_text": "The center article's text, which may be an excerpt",
+    "center_is_excerpt": "Whether center_text is only the article's opening, or missing",
     "rank": "Its place by the judge's SUC among the methods measured on the same sample",
     "suc": "The share of its summaries that the judge labels as it labels their article",
     "suc_gain": "That less plain's, on the same articles",
@@ -111,6 +123,13 @@ def column_doc(view: str, column: str) -> str:
     return own or next(filter(None, map(described, _TAKEN_FROM)))
 
 
+def columns_table(connection: DuckDBPyConnection, view: str) -> str:
+    """In Markdown."""
+    columns = connection.execute(f"DESCRIBE {view}").fetchall()
+    rows = (f"| `{column}` | {kind} | {column_doc(view, column)} |" for column, kind, *_ in columns)
+    return "\n".join(["| Column | Type | Means |", "|---|---|---|", *rows])
+
+
 def dictionary() -> str:
     lines = ["# Data dictionary", "", "Written by `python -m warehouse.dictionary`, from the comments in `p3.duckdb`."]
     with tempfile.TemporaryDirectory() as empty, Warehouse(empty).connect() as connection:
@@ -119,9 +138,7 @@ def dictionary() -> str:
             if name.removeprefix("all_") != name:
                 lines[-1] += f" See `{name.removeprefix('all_')}`."
                 continue
-            lines += ["", "| Column | Type | Means |", "|---|---|---|"]
-            columns = connection.execute(f"DESCRIBE {name}").fetchall()
-            lines += [f"| `{column}` | {kind} | {column_doc(name, column)} |" for column, kind, *_ in columns]
+            lines += ["", columns_table(connection, name)]
     return "\n".join(lines)
 
 

@@ -15,5 +15,5 @@ def refuse_url(path: object, name: str) -> None:
         url = re.sub(":/(?!/)", "://", str(path), count=1)
         raise WarehouseError(
             f"{url} is a URL, but {name} must be a path on this machine. Give a local or mounted path, and copy the "
-            "files with your storage's own tool."
+            "files with your storage's own tool. `p3 export --to ADDRESS` does write tables to a URL."
         )

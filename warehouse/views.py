@@ -317,13 +317,22 @@ VIEWS = {
         is_stored=False,
     ),
     "paired_corpus": View(
-        "One row per pair, with both articles whole",
-        """SELECT event_id, title AS event_title, e.date AS event_date, p.split, similarity, left_article_id,
+        "One row per pair, with both articles whole, and a center article where the event has one",
+        """WITH centers AS (
+               SELECT event_id, split, arg_min(article_id, (is_excerpt, article_id)) AS center_article_id
+               FROM event_articles JOIN articles USING (article_id)
+               WHERE side = 'center' AND may_train AND may_input GROUP BY ALL)
+           SELECT p.event_id, title AS event_title, e.date AS event_date, p.split, similarity, left_article_id,
                   l.outlet AS left_outlet, l.url AS left_url, left_headline, l.text AS left_text, right_article_id,
                   r.outlet AS right_outlet, r.url AS right_url, right_headline, r.text AS right_text,
-                  l.may_train AND r.may_train AS may_train, l.may_input AND r.may_input AS may_input, p.run_id
+                  l.may_train AND r.may_train AS may_train, l.may_input AND r.may_input AS may_input, p.run_id,
+                  l.rating AS left_rating, r.rating AS right_rating, l.is_excerpt AS left_is_excerpt,
+                  r.is_excerpt AS right_is_excerpt, center_article_id, c.outlet AS center_outlet, c.url AS center_url,
+                  c.headline AS center_headline, c.text AS center_text, c.is_excerpt AS center_is_excerpt
            FROM headline_pairs p JOIN events e USING (event_id) JOIN articles l ON l.article_id = left_article_id
-           JOIN articles r ON r.article_id = right_article_id""",
+           JOIN articles r ON r.article_id = right_article_id
+           LEFT JOIN centers ON centers.event_id = p.event_id AND centers.split IS NOT DISTINCT FROM p.split
+           LEFT JOIN articles c ON c.article_id = center_article_id""",
         is_stored=False,
     ),
 }

@@ -150,5 +150,5 @@ def _export_sample(settings: "Settings", trial: "Trial", file: Path) -> None:
     columns = {name: [row[name] and str(row[name]) for row in rows] for name in ("side", "headline", "text")}
     with duckdb.connect() as connection:
         connection.register("sample", pa.table({"id": [str(row["id"]) for row in rows]} | columns))
-        export(connection, "FROM sample", file, None)
+        export(connection, "sample", file, None)
     say(f"Wrote {len(rows):,} articles to {file}. Add a column `summary`, and give the file as --summaries.")

@@ -6,13 +6,16 @@ import sys
 from importlib import import_module
 from pathlib import Path
 from threading import Thread
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from p3 import options
 from p3.launch import DEGRADED, existing_warehouse
 from p3core.errors import InputError
+
+if TYPE_CHECKING:
+    from tasks.settings import Settings
 
 RUNS_SHOWN = 5
 _UNITS = {"m": "minutes", "h": "hours", "d": "days"}
@@ -85,7 +88,14 @@ def status(
 
 
 def export(
-    table: Annotated[str, typer.Argument(metavar="TABLE", help="A table or view. `pairs` is the paired corpus.")],
+    table: Annotated[
+        str | None,
+        typer.Argument(metavar="[TABLE]", help="A table or view, or `pairs`. By default, the analysts' tables."),
+    ] = None,
+    to: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Write TABLE.parquet in this folder, or at an address such as s3://news."),
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="PATH", help="By default, the table's name in this folder.")
     ] = None,
@@ -95,18 +105,38 @@ def export(
     ] = None,
     warehouse: options.Warehouse = None,
 ) -> None:
-    """Write a whole table as Parquet, CSV, JSON lines or a Hugging Face data set."""
+    """Write a table as Parquet, CSV, JSON lines or a Hugging Face data set, or the analysts' tables as Parquet."""
     from p3 import formats
     from p3.terminal import plain
     from tasks.configuration import load_settings
-    from warehouse.views import VIEWS
+    from tasks.export import view_named
 
-    if (name := "paired_corpus" if table.lower() == "pairs" else table.lower()) not in VIEWS:
-        raise InputError(f"there is no table {table!r}. The tables are {', '.join(VIEWS)}")
+    if to is not None or not table:
+        if out or form not in (None, "parquet"):
+            raise InputError("--out and --format go with one TABLE, and not with --to, which always writes Parquet")
+        _export_tables(load_settings(warehouse=warehouse), to, table)
+        return
+    name = view_named(table)
     target = out or Path(name if form == "hf" else f"{name}.{form or 'parquet'}")
     with existing_warehouse(load_settings(warehouse=warehouse), "export").connect(name) as connection:
-        formats.export(connection, f"FROM {name}", target, form)
+        formats.export(connection, name, target, form)
     print(plain(target))
+
+
+def _export_tables(settings: "Settings", to: str | None, table: str | None) -> None:
+    from p3.terminal import plain
+    from tasks.export import export_tables
+    from tasks.settings import ExportSettings
+
+    try:
+        address = settings.export.to if to is None else ExportSettings(to).to
+    except ValueError as error:
+        raise InputError(str(error)) from error
+    if not address:
+        raise InputError("name a TABLE, or say where the analysts' tables go with --to or the setting export.to")
+    tables = [table] if table else settings.export.tables
+    for name, rows in export_tables(existing_warehouse(settings, "export"), address, tables).items():
+        print(plain(f"{rows:>9,} rows in {address.rstrip('/')}/{name}.parquet"))
 
 
 def report(

@@ -74,7 +74,7 @@ def test_a_proxys_password_is_in_nothing_that_prefect_stores(monkeypatch, tmp_pa
 def test_serve_catches_up_and_each_deployment_ends_green_until_a_source_dries_up(make_site, warehouse, tmp_path):
     web, port = Web(make_site), free_port()
     web.publish(sample_stories()[:3])
-    (tmp_path / "p3.toml").write_text(SETTINGS + web.toml())
+    (tmp_path / "p3.toml").write_text(SETTINGS + 'export.to = "tables"\n' + web.toml())
     (tmp_path / "tasks.py").write_text("raise SystemExit('not p3')")
 
     def api(path, body=None):
@@ -122,6 +122,7 @@ def test_serve_catches_up_and_each_deployment_ends_green_until_a_source_dries_up
                 "weekly",
             ]
             assert len(warehouse.rows("FROM summaries JOIN articles USING (article_id) WHERE url LIKE 'https%'")) == 9
+            assert (tmp_path / "tables" / "event_sides.parquet").exists()
             assert "p3-counts" in {artifact["key"] for artifact in api("artifacts/filter")}
 
             web.refuse(web.allsides)

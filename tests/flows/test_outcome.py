@@ -73,3 +73,23 @@ def test_a_run_that_reads_no_news_applies_the_ratings_in_the_settings(client, wa
     monkeypatch.setattr("tasks.outlets.log.warning", (said := []).append)
     assert idle() == [{"rating": "left"}, {"rating": "center"}]
     assert "1 of its articles keep their dump's label" in said[0]
+
+
+def test_a_night_exports_last_and_fails_if_it_cannot(client, warehouse, tmp_path, monkeypatch):
+    from flows import scheduled
+    from tasks.intake.counts import Counts
+    from tests.news import corpus, ingest
+
+    monkeypatch.chdir(tmp_path)
+    for step in ("scrape_sources", "_arrange_and_score", "write_outputs"):
+        monkeypatch.setattr(scheduled, step, lambda *arguments: Counts())
+    ingest(warehouse, corpus(1))
+    (tmp_path / "p3.toml").write_text('[export]\nto = "tables"\ntables = ["events"]')
+    (tmp_path / "tables").write_text("a file is in the folder's way")
+    assert scheduled.nightly(str(tmp_path), return_state=True).is_failed()
+    assert (warehouse.folder / "report.html").exists() and (warehouse.folder / "p3.duckdb").exists()
+    (failed,) = warehouse.rows("FROM runs WHERE status = 'failed'")
+    assert "events.parquet could not be written to tables" in failed["error"]
+    (tmp_path / "tables").unlink()
+    scheduled.nightly(str(tmp_path))
+    assert warehouse.rows("SELECT title FROM 'tables/events.parquet'") == [{"title": "Event 0"}]

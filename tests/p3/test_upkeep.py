@@ -72,6 +72,7 @@ def test_a_forgotten_url_loses_its_pages_and_is_not_fetched_again(p3, warehouse,
 
 def test_exports_are_whole_and_keep_text_as_text(p3, warehouse, tmp_path):
     import datasets
+    from huggingface_hub import DatasetCard
 
     ingest(warehouse, [*corpus(250), row(999, headline="=cmd()")])
     assert p3("export", "articles", "--out", "a.csv").returncode == p3("export", "pairs").returncode == 0
@@ -81,6 +82,13 @@ def test_exports_are_whole_and_keep_text_as_text(p3, warehouse, tmp_path):
     assert p3("export", "pairs", "--format", "hf").returncode == 0
     saved = datasets.load_from_disk(tmp_path / "paired_corpus")
     assert set(saved) == {"train", "validation", "test"} and sum(saved.num_rows.values()) == 250
+    told = {each["url"]: each["text"] for each in corpus(250)}
+    for pair in saved["test"]:
+        assert pair["center_text"] == told[pair["left_url"].replace("left", "center")]
+        assert (pair["left_rating"], pair["right_rating"], pair["center_is_excerpt"]) == ("left", "right", False)
+    card = DatasetCard.load(tmp_path / "paired_corpus" / "README.md")
+    assert card.data.language == ["en"] and f"| test | {len(saved['test'])} |" in card.text
+    assert all(f"| `{column}` |" in card.text for column in saved["test"].column_names)
     with Run(warehouse).batch() as batch:
         batch.add("flips", [{"output_id": "a", "flipped": "b"}])
     assert p3("export", "all_flips", "--out", "f.jsonl").returncode == 0
