@@ -3,12 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import filterfalse
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from p3core.corpus.prose import is_widget, paragraphs
+from p3core.corpus.furniture import own_paragraphs
 from p3core.sequences import in_batches
 
 MAX_CHARACTERS = 12_000  # of a longer text, the start is enough
@@ -18,8 +17,7 @@ _NAMES_AT_ONCE = 1000  # RE2 slows down, and then refuses, as a pattern grows
 
 def without_mastheads(texts: Sequence[str], names: Iterable[str]) -> list[str]:
     """Each text's own paragraphs, with a blank line between them, less the names."""
-    # `paragraphs` keeps a text whole that is mostly a gallery, and its captions would top the word counts.
-    split = [list(filterfalse(is_widget, paragraphs(text[:MAX_CHARACTERS]))) for text in texts]
+    split = [own_paragraphs(text[:MAX_CHARACTERS]) for text in texts]
     repeats = Counter(part for parts in split for part in set(parts))
     prose = pa.array(
         ("\n\n".join(part for part in parts if repeats[part] < MIN_REPEATS) for parts in split), pa.large_string()

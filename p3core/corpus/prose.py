@@ -35,9 +35,13 @@ _DATELINE = re.compile(
 )
 
 
+def all_paragraphs(text: str) -> list[str]:
+    return [part for part in map(str.strip, _PARAGRAPH_END.split(text)) if part]
+
+
 def paragraphs(text: str) -> list[str]:
     """The paragraphs that an author wrote. A text that would lose most of itself, such as a list, is kept whole."""
-    everything = [part for part in map(str.strip, _PARAGRAPH_END.split(text)) if part]
+    everything = all_paragraphs(text)
     kept = [part for part in everything if not _is_furniture(part)]
     if sum(map(len, kept)) < MIN_PROSE_SHARE * sum(map(len, everything)):
         kept = everything
@@ -74,8 +78,11 @@ def has_open_quotation(text: str) -> bool:
 
 def sentences(text: str) -> list[str]:
     """The author's sentences, without a last one that an excerpt cuts off."""
-    found = [sentence for paragraph in paragraphs(text) for sentence in split_sentences(paragraph)]
-    return found[:-1] if len(found) > 1 and _CUT_OFF.search(found[-1]) else found
+    return without_cut_off_excerpt([each for paragraph in paragraphs(text) for each in split_sentences(paragraph)])
+
+
+def without_cut_off_excerpt(parts: list[str]) -> list[str]:
+    return parts[:-1] if len(parts) > 1 and _CUT_OFF.search(parts[-1]) else parts
 
 
 def is_finished(sentence: str) -> bool:
@@ -86,12 +93,16 @@ def is_widget(paragraph: str) -> bool:
     return any(map(paragraph.__contains__, _WIDGETS))
 
 
-def _is_furniture(paragraph: str) -> bool:
+def is_marked_furniture(paragraph: str) -> bool:
+    """Whether it has the words of a credit, a promotion or a widget."""
     if is_widget(paragraph):
         return True
     if len(paragraph) > _MAX_FURNITURE_LENGTH:
         return False
-    if paragraph.count(" ") < _MAX_LABEL_WORDS and not _SENTENCE_END.search(paragraph[-4:]):
-        return True
     lower = paragraph.lower()
     return bool(_FURNITURE_START.match(lower)) or any(map(lower.__contains__, _FURNITURE_PHRASES))
+
+
+def _is_furniture(paragraph: str) -> bool:
+    is_short = len(paragraph) <= _MAX_FURNITURE_LENGTH and paragraph.count(" ") < _MAX_LABEL_WORDS
+    return (is_short and not _SENTENCE_END.search(paragraph[-4:])) or is_marked_furniture(paragraph)

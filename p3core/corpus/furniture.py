@@ -1,0 +1,103 @@
+"""An article without the page furniture that `prose` cannot tell by its form: captions, biographies and promotions.
+
+A linear model reads each paragraph or sentence alone, so a text is cleaned the same way in any batch. It learned from
+what recurs within an outlet: see `furniture_fit.py`.
+"""
+
+import re
+import string
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from p3core.corpus.prose import MIN_PROSE_SHARE, is_widget, paragraphs, split_sentences, without_cut_off_excerpt
+from p3core.corpus.words import hash_each, ngrams
+
+WEIGHTS = Path(__file__).with_name("furniture.npz")
+BUCKET_BITS = 18
+# A card that pops up over a surname is flattened into the sentence: the full name, some headlines, and "MORE".
+_CARD = (
+    r"\b(?P<kept>(?P<surname>[A-Z][\w'’-]{1,30})(?:,? [JS]r\.| I{2,3})?)(?: |(?<=[a-z]{3})(?=[A-Z]))"
+    r"(?:(?:[A-Z(]\S{0,25}|de|van) ){1,5}(?P=surname)(?:,? [JS]r\.| I{2,3})?%s[A-Z\d'\"‘“#$].{10,700} MORE$"
+)
+_GLUED_CARD = re.compile(_CARD % "")
+# With a space before the headlines, the first name could pass for the surname.
+_SPACED_CARD = re.compile(r"(?!(?P<first>\w+) (?P<last>\w+) (?P=first) (?:\S+ ){0,2}(?P=last))" + _CARD % " ")
+_MAX_CARD_LENGTH = 900
+_OWN_LINE = re.compile(r"(?<=\w)\n(?=[A-Z\"“][^\n]{100})")  # the line after it is too long to have been wrapped
+_MARKS = ",.:/()|@-\"'?!#"
+# "Photo: Jo Doe/AP" becomes "UcU UdUU". Lower-case words vanish.
+_SHAPE = str.maketrans(
+    string.ascii_uppercase + string.digits + _MARKS + "“”’—•",
+    "U" * 26 + "9" * 10 + string.ascii_lowercase[: len(_MARKS)] + "jjkiz",
+    string.ascii_lowercase,
+)
+
+
+def own_paragraphs(text: str) -> list[str]:
+    """The paragraphs that the author wrote. None are left of a gallery."""
+    parts = [part for part in paragraphs(without_hover_cards(_OWN_LINE.sub("\n\n", text))) if not is_widget(part)]
+    return _without_furniture(parts)
+
+
+def own_sentences(text: str) -> list[str]:
+    return [sentence for paragraph in sentences_by_paragraph(text) for sentence in paragraph]
+
+
+def sentences_by_paragraph(text: str) -> list[list[str]]:
+    """Also without a sentence's repeats, which are pull quotes and captions, or the end that an excerpt cuts off."""
+    split = list(map(split_sentences, own_paragraphs(text) or paragraphs(text)))
+    left = set(_without_furniture(without_cut_off_excerpt([sentence for parts in split for sentence in parts])))
+    found = []
+    for parts in split:
+        found.append([sentence for sentence in dict.fromkeys(parts) if sentence in left])
+        left.difference_update(parts)
+    return list(filter(None, found))
+
+
+def without_hover_cards(text: str) -> str:
+    *before, last = text.split(" MORE")
+    return "".join(_without_last_card(f"{part} MORE") for part in before) + last
+
+
+def _without_last_card(text: str) -> str:
+    start = max(0, len(text) - _MAX_CARD_LENGTH)
+    card = _GLUED_CARD.search(text, start) or _SPACED_CARD.search(text, start)
+    return text[: card.end("kept")] if card else text
+
+
+def cells(pieces: Sequence[str]) -> tuple[NDArray[np.intp], NDArray[np.uint32], NDArray[np.float64]]:
+    """The model's input as rows, columns and values: each piece's words and their shapes, alone and in pairs."""
+    rows, columns = [], []
+    for view in (pieces, [piece.translate(_SHAPE) for piece in pieces]):
+        words = hash_each([f"0start {piece} 0end" for piece in view])
+        joined, owners = np.concatenate(words), np.repeat(np.arange(len(words)), list(map(len, words)))
+        is_pair = owners[1:] == owners[:-1]
+        rows += [owners, owners[1:][is_pair]]
+        columns += [joined + (view is pieces), ngrams(joined + (view is pieces), 2)[is_pair]]
+    owners = np.concatenate(rows)
+    buckets = np.concatenate(columns) * np.uint32(0x9E3779B1) >> (32 - BUCKET_BITS)
+    return owners, buckets, np.bincount(owners)[owners] ** -0.5
+
+
+def furniture_odds(pieces: Sequence[str]) -> NDArray[np.float64]:
+    """For each paragraph or sentence, the log-odds that it is furniture."""
+    if not pieces:
+        return np.zeros(0)
+    (rows, columns, values), (weights, bias) = cells(pieces), _model()
+    return np.bincount(rows, weights[columns] * values) + bias
+
+
+def _without_furniture(pieces: list[str]) -> list[str]:
+    """A text that would lose most of itself is of a kind that the model does not know, and is kept whole."""
+    kept = [piece for piece, odds in zip(pieces, furniture_odds(pieces), strict=True) if odds < 0]
+    return kept if sum(map(len, kept)) >= MIN_PROSE_SHARE * sum(map(len, pieces)) else pieces
+
+
+@cache
+def _model() -> tuple[NDArray[np.float32], float]:
+    with np.load(WEIGHTS) as arrays:
+        return arrays["weight_steps"] * arrays["step"], float(arrays["bias"])
