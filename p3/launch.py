@@ -50,6 +50,7 @@ def start_flow(name: str, settings: "Settings", **parameters: Any) -> None:
     """Run the flow of that name, and print its closing tables."""
     from flows.server import prefect_server
     from p3 import overview
+    from p3.paper_tables import print_paper_tables
     from p3.terminal import say
     from warehouse.store import Warehouse
 
@@ -71,6 +72,7 @@ def start_flow(name: str, settings: "Settings", **parameters: Any) -> None:
     overview.print_contents(outcome.rows)
     overview.print_figures(warehouse, outcome.datasets)
     if "summarize" in tasks:
+        print_paper_tables(warehouse, outcome.datasets)
         overview.print_cases(warehouse, outcome.datasets)
     if name == "run" or "stance" in tasks:
         overview.print_stance_figures(warehouse)

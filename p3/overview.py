@@ -94,7 +94,7 @@ def print_models(warehouse: Warehouse) -> None:
 
 def print_figures(warehouse: Warehouse, datasets: list[str]) -> None:
     for dataset in dict.fromkeys(datasets):
-        rows = [row | {"method": _with_sweep(row)} for row in main_figures(warehouse, [dataset])]
+        rows = [row | {"method": method_name(row)} for row in main_figures(warehouse, [dataset])]
         title = f"Figures on {dataset}. Self-graded ones never rank methods; suc_gain is over plain."
         print_figure_table(("task", "method", "metric", "scorer"), rows, title)
         if (n := max((int(row["n"]) for row in rows), default=_FEW)) < _FEW:
@@ -152,6 +152,7 @@ def print_location(warehouse: Warehouse) -> None:
         print(plain(f" Report: {report.as_uri()}"))
 
 
-def _with_sweep(figure: Row) -> str:
+def method_name(figure: Row) -> str:
+    """With its settings, where a sweep tells several apart by them."""
     settings = json.loads(figure["settings"] or "{}")
     return figure["method"] + (" (weight {weight:g}, {steps} steps)".format(**settings) if "weight" in settings else "")

@@ -244,7 +244,7 @@ VIEWS = {
         "One row per outlet, month and stance model, excerpts apart: the lean of articles that are new to the model",
         _DRIFT,
     ),
-    "review_items": _stored("review_items", "One row per headline and method of a review: the key to its sheets"),
+    "review_items": _stored("review_items", "One row per article and method of a review: the key to its sheets"),
     "reviews": _stored("reviews", "One row per reviewer's answer"),
     "fetches": _stored("fetches", "One row per request"),
     "fetch_rates": View(

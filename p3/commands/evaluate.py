@@ -29,6 +29,9 @@ def evaluate(
     ] = None,
     task: Annotated[list[Task] | None, typer.Option(help="Only this one. It can be repeated.")] = None,
     method: options.Methods = None,
+    versus: Annotated[
+        list[str] | None, typer.Option(metavar="METHOD", help="Also give paired differences from this summary method.")
+    ] = None,
     split: Annotated[Literal["test", "validation", "train"], typer.Option(help="Of the warehouse.")] = "test",
     limit: Annotated[int | None, typer.Option(help="Articles to summarise and flip. By default 100.")] = None,
     words: options.Words = None,
@@ -64,7 +67,7 @@ def evaluate(
         labels = () if settings.judge.model else settings.judge.labels
         settings = load_settings(warehouse=warehouse, limit=limit, judge={"model": judge, "labels": labels}, **given)
     named = _methods_by_task(method or [], task)
-    is_of_summaries = any((summaries, export_sample, reference, faithfulness, words, weight, steps))
+    is_of_summaries = any((summaries, export_sample, reference, faithfulness, words, weight, steps, versus))
     tasks = task or (
         [Task.SUMMARIZE]
         if is_of_summaries
@@ -80,15 +83,16 @@ def evaluate(
         existing_warehouse(settings, "evaluate on")
     dumps = checked_dumps(paths, column, day_first, encoding) if paths else None
     trial = Trial(None, split, None, not quick, reference, summaries, name, tuple(weight or ()), tuple(steps or ()))
+    trial = replace(trial, versus=tuple(dict.fromkeys(versus or ())))
     if export_sample:
         _export_sample(settings, replace(trial, dump=dumps), export_sample)
         return
     trials = {
         each.value: replace(trial, methods=named.get(each)) for each in (Task.SUMMARIZE, Task.FLIP) if each in tasks
     }
-    check_methods(
-        replace(settings, summary_methods=named.get(Task.SUMMARIZE, ()), flip_methods=named.get(Task.FLIP, ()))
-    )
+    compared = [each for each in trial.versus if not summaries or each != name]
+    of_summaries = (*named.get(Task.SUMMARIZE, ()), *compared)
+    check_methods(replace(settings, summary_methods=of_summaries, flip_methods=named.get(Task.FLIP, ())))
     if summaries:
         _check_own(summaries, name)
     start_flow("evaluate", settings, tasks=[each.value for each in tasks], trials=trials, dumps=dumps)

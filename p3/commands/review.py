@@ -1,46 +1,59 @@
-"""Blind reviews of flips. These commands do not start Prefect."""
+"""Blind reviews of flips and summaries. These commands do not start Prefect."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from p3 import options
 from p3.launch import check_methods, checked_dumps, existing_warehouse
 
-app = typer.Typer(
-    help="Have flips reviewed blind, with the questions of Chen et al.", no_args_is_help=True, rich_markup_mode=None
-)
+app = typer.Typer(help="Have flips or summaries reviewed blind.", no_args_is_help=True, rich_markup_mode=None)
 
 
 @app.command("export")
 def export_sheets(
-    path: Annotated[
-        str | None, typer.Argument(metavar="[PATH]", help="Headlines, in place of the warehouse's.")
-    ] = None,
+    path: Annotated[str | None, typer.Argument(metavar="[PATH]", help="A dump, in place of the warehouse.")] = None,
+    task: Annotated[Literal["flip", "summarize"], typer.Option(help="What to review.")] = "flip",
+    split: Annotated[Literal["test", "validation", "train"], typer.Option(help="Of the warehouse.")] = "test",
     out: Annotated[Path, typer.Option(metavar="FOLDER", help="Where the sheets go.")] = Path("review"),
     reviewers: Annotated[int, typer.Option(min=1, max=100, help="Each gets a sheet, in an order of its own.")] = 3,
     method: options.Methods = None,
-    limit: Annotated[int | None, typer.Option(help="Headlines. By default 100.")] = None,
+    limit: Annotated[int | None, typer.Option(help="Articles. By default 100.")] = None,
     warehouse: options.Warehouse = None,
 ) -> None:
-    """Write shuffled sheets that mix the methods' flips with the real pairs, and name neither."""
+    """Write shuffled sheets that mix the methods' outputs and name none. Flips are also mixed with real pairs."""
     from dataclasses import replace
 
     from p3.terminal import plain
+    from p3core.review.questions import FLIPS, SUMMARIES
     from tasks import review
     from tasks.configuration import load_settings
     from tasks.evaluate.trial import Trial
     from warehouse.runs import recorded_run
     from warehouse.store import Warehouse
 
-    settings = load_settings(warehouse=warehouse, limit=limit, flip_methods=method or None)
+    is_of_flips = task == "flip"
+    settings = load_settings(warehouse=warehouse, limit=limit)
     store = Warehouse(settings.warehouse) if path else existing_warehouse(settings, "review")
-    check_methods(replace(settings, summary_methods=()))
-    trial = Trial(checked_dumps([path], None, None) if path else None)
+    names = tuple(method or (settings.flip_methods if is_of_flips else settings.summary_methods))
+    check_methods(replace(settings, flip_methods=names * is_of_flips, summary_methods=names * (not is_of_flips)))
+    trial = Trial(checked_dumps([path], None, None) if path else None, split, names)
     with recorded_run(store, "review export") as run:
-        for file in review.export_sheets(run, settings, trial, out, reviewers):
+        for file in review.export_sheets(run, settings, trial, out, reviewers, FLIPS if is_of_flips else SUMMARIES):
             print(plain(file))
+
+
+@app.command("fill")
+def fill_sheet(
+    sheet: Annotated[Path, typer.Argument(metavar="SHEET", exists=True, dir_okay=False, help="An exported sheet.")],
+) -> None:
+    """Have the language model of the settings answer a sheet, in a copy that is named for it."""
+    from p3.terminal import plain
+    from tasks import review
+    from tasks.configuration import load_settings
+
+    print(plain(review.fill_sheet(load_settings().language_model, sheet)))
 
 
 @app.command("import")

@@ -1,1 +1,1 @@
-"""Blind reviews of flips, with the questions of Chen et al. (2018)."""
+"""Blind reviews of summaries, and of flips with the questions of Chen et al. (2018)."""

@@ -9,13 +9,15 @@ from typing import NamedTuple
 
 from p3core.dumps.named import NamedRow, read_named
 from p3core.errors import InputError
-from p3core.review.questions import NOT_SURE, QUESTIONS, parse_answer
+from p3core.review.questions import FLIPS, QUESTIONS, SUMMARIES, Form, heading, parse_answer
 from p3core.spreadsheets import write_csv
 
 ITEM_PREFIX = "item-"  # without it, a spreadsheet would turn an id such as 12e34 into a number
 SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
-_HEADINGS = {name: f"{name} {q.text} ({' / '.join((*q.answers, NOT_SURE))})" for name, q in QUESTIONS.items()}
-_FIELDS = {"item": "item"} | {name: f"{name} {heading.replace(' ', '')}" for name, heading in _HEADINGS.items()}
+MAX_CELL = 32_000  # characters, which is about what Excel holds
+_FIELDS = {name: name for name in ("item", *FLIPS.shown, *SUMMARIES.shown)} | {
+    name: f"{name} {heading(name).replace(' ', '')}" for name in QUESTIONS
+}
 _PAPERS_QUESTIONS = list(QUESTIONS)[:4]
 
 
@@ -26,17 +28,36 @@ class Answer(NamedTuple):
     answer: str
 
 
-def write_sheet(file: Path, items: Mapping[str, Sequence[str]]) -> None:
-    """`items` gives each output's two headlines. No method or side shows, and each sheet has its own order."""
-    rows = [[ITEM_PREFIX + output_id, *items[output_id], *[""] * len(QUESTIONS)] for output_id in sorted(items)]
-    random.Random(file.stem).shuffle(rows)
-    with file.open("x", encoding="utf-8-sig", newline="") as stream:  # the mark tells Excel that it is UTF-8
-        write_csv(stream, [["item", "headline_1", "headline_2", *_HEADINGS.values()], *rows])
+def shuffled(items: Sequence[Mapping[str, str]], seed: str) -> list[Mapping[str, str]]:
+    """An order that gives no method away. An article's summaries stay together, so that it is read once."""
+    chance, groups = random.Random(seed), dict[str, list[Mapping[str, str]]]()
+    for item in chance.sample(sorted(items, key=lambda item: item["item"]), len(items)):
+        groups.setdefault(item.get("article", item["item"]), []).append(item)
+    return [item for group in groups.values() for item in group]
+
+
+def write_sheet(file: Path, form: Form, items: Sequence[Mapping[str, str]]) -> None:
+    """An item has its `item`, the form's texts, and any answers."""
+    names = ["item", *form.shown, *form.questions]
+    rows = ([item.get(name, "")[:MAX_CELL] for name in names] for item in items)
+    partial = file.with_name(f".{file.name}")
+    with partial.open("w", encoding="utf-8-sig", newline="") as stream:  # the mark tells Excel that it is UTF-8
+        write_csv(stream, [[heading(name) if name in QUESTIONS else name for name in names], *rows])
+    partial.replace(file)
+
+
+def read_items(file: Path) -> tuple[Form, list[dict[str, str]]]:
+    """A sheet as `write_sheet` was given it."""
+    rows = list(read_named(str(file), _FIELDS, ["item"]))
+    form = SUMMARIES if "summary" in rows[0].values else FLIPS
+    if wrong := [row for row in rows if row.fault or not row.values.keys() >= {"item", form.shown[0], form.shown[-1]}]:
+        raise InputError(f"{file} row {wrong[0].position}: {wrong[0].fault or 'is not one of `p3 review export`'}")
+    return form, [row.values for row in rows]
 
 
 def read_sheet(file: Path) -> Iterator[Answer]:
     seen = set()
-    for row in _papers_rows(file) or read_named(str(file), _FIELDS, ["item", "Q3", "Q4"]):
+    for row in _papers_rows(file) or read_named(str(file), _FIELDS, ["item"]):
         item = row.values.get("item", "").lower().removeprefix(ITEM_PREFIX) if row.origin else None
         try:
             if row.fault or item == "" or (item and item in seen):

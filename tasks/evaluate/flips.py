@@ -39,6 +39,7 @@ def evaluate_flips(run: Run, settings: Settings, trial: Trial) -> None:
 def sample_flips(run: Run, settings: Settings, trial: Trial) -> tuple[Sample, list[Row]]:
     """The sample and its flips by each method, which are written where they are missing."""
     sample, methods, outputs = flip_sample(run.warehouse, settings, trial), Methods(run.warehouse, settings), []
+    sample.explain_shortfall(trial.dataset, settings.limit)
     if not sample.rows:
         why = f"{trial.dataset} has no left or right headline that is new to the models"
         if trial.dump:

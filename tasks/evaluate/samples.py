@@ -1,5 +1,6 @@
 """The articles that an evaluation reads: the same ones every time, balanced over the sides, and new to the models."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ from tasks.models import models_in_use
 from tasks.outlets import side_finder
 from tasks.settings import Settings
 from warehouse.store import IN_LIST, Row, Warehouse
+
+log = logging.getLogger(__name__)
 
 MAX_DUMP_ROWS = 20_000  # the sample is drawn from the first so many
 _COLUMNS = "article_id, article_id AS id, side, text_hash, headline_hash, fingerprints"
@@ -48,6 +51,14 @@ class Sample:
 
     rows: list[Row]
     n_left_out: int  # because a model was trained on them
+    n_short: int = 0  # left out because they are as short as a summary. Counted only where the sample is not full
+
+    def explain_shortfall(self, dataset: str, asked: int) -> None:
+        if 0 < len(self.rows) < asked:
+            reasons = {"trained a model in use": self.n_left_out, "are as short as a summary": self.n_short}
+            why = "".join(f", less {count:,} that {reason}" for reason, count in reasons.items() if count)
+            n_found = len(self.rows) + self.n_left_out + self.n_short
+            log.info("The sample has %d articles, not %d: %s has %s%s", len(self.rows), asked, dataset, n_found, why)
 
     @property
     def about(self) -> Row:
@@ -69,7 +80,7 @@ def summary_sample(
     for reference in warehouse.rows(sql, [row["article_id"] for row in rows]):
         stored[reference["article_id"]][reference["source"]] = reference["summary"]
     rows = [row | {"references": row.get("references", {}) | stored[row["article_id"]]} for row in rows]
-    return Sample(rows, len(found) - len(fresh))
+    return Sample(rows, len(found) - len(fresh), len(fresh) - len(rows) if len(rows) < settings.limit else 0)
 
 
 def flip_sample(warehouse: Warehouse, settings: Settings, trial: Trial) -> Sample:

@@ -46,6 +46,7 @@ def evaluate_summaries(run: Run, settings: Settings, trial: Trial) -> None:
     sample = summary_sample(run.warehouse, settings, trial, own.row_for if own else bool)
     if own:
         own.report_unmatched(run, trial.dataset)
+    sample.explain_shortfall(trial.dataset, settings.limit)
     if not sample.rows:
         why = f"no article of {trial.dataset} is long enough and new to the models"
         if trial.dump or own:
@@ -53,7 +54,8 @@ def evaluate_summaries(run: Run, settings: Settings, trial: Trial) -> None:
         log.info("Summaries are not evaluated: %s", why)
         return
     methods = Methods(run.warehouse, settings)
-    asked = trial.methods or (("plain", "lead") if own else settings.summary_methods)
+    asked = [*(trial.methods or (("plain", "lead") if own else settings.summary_methods))]
+    asked += [name for name in trial.versus if not own or name != trial.name]
     drafters = {name: drafter.name for name in asked if (drafter := methods.summarizer(name).drafter)}
     names = [*drafters.values(), *asked]  # a draft is written first, and once for a whole sweep
     sample.rows = _with_references(run, methods, sample.rows, trial.reference)
@@ -72,6 +74,20 @@ def evaluate_summaries(run: Run, settings: Settings, trial: Trial) -> None:
     readers = {name: _Reader(model.model_id, load_stance(model)) for name, model in models.items()}
     scores = [*_scores(run, settings, trial, outputs, readers), *_changes(outputs, drafters)]
     _store(run, trial, sample, scores, readers, BASELINE in names)
+
+
+def sample_summaries(run: Run, settings: Settings, trial: Trial) -> list[Row]:
+    """The sample's summaries by each method. Those that are missing are written, and the judge reads them all."""
+    sample, methods, outputs = summary_sample(run.warehouse, settings, trial), Methods(run.warehouse, settings), []
+    sample.explain_shortfall(trial.dataset, settings.limit)
+    jobs, judge = summary_jobs(sample.rows), model_in_use(run.warehouse, settings, "judge")
+    for name in trial.methods or settings.summary_methods:
+        generate(run, methods, "summaries", name, jobs)
+        outputs += scoring.stored_outputs(methods, "summaries", name, jobs, sample.rows)
+    scores = scoring.scored(outputs, Scorer("judge", judge.model_id, partial(stance_kept, load_stance(judge))))
+    with run.batch() as batch:
+        batch.add_changed("scores", scoring.as_stored(scores))
+    return outputs
 
 
 def _swept(methods: Methods, trial: Trial) -> Iterator[Methods]:
@@ -124,7 +140,9 @@ def _store(
     guide, judge = readers["self-graded"], readers["judge"]
     articles = [row | {"method": "guide", "model_id": guide.model_id, "settings": "{}"} for row in sample.rows]
     ceiling = agreement(guide.model, judge.model, scoring.column(articles, "text"))
-    found = figures([*reported, *scoring.score_rows(articles, ceiling, "judge", judge.model_id)], baseline)
+    found = figures(
+        [*reported, *scoring.score_rows(articles, ceiling, "judge", judge.model_id)], baseline, trial.versus
+    )
     with run.batch() as batch:
         batch.add_changed("scores", scoring.as_stored(scores))
         store_figures(batch, "summarize", trial.dataset, [row | sample.about for row in found], trial.location)

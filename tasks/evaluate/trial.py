@@ -18,6 +18,7 @@ class Trial:
     name: str | None = None  # and the method that they count as
     weights: tuple[float, ...] = ()  # p3sum is evaluated at each of these guidance weights
     steps: tuple[int, ...] = ()  # with each of these step counts
+    versus: tuple[str, ...] = ()  # methods to give paired differences from, besides `plain`
 
     @property
     def location(self) -> str | None:

@@ -1,8 +1,6 @@
 import json
 import subprocess
 import sys
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from threading import Thread
 
 import pytest
 import requests
@@ -16,6 +14,7 @@ from p3core.language_model import Endpoint, LanguageModelSettings, LocalModel
 from p3core.pretrained import checkpoint
 from p3core.selection import NO_ANSWER
 from p3core.stance.bag import BagStance
+from tests.chat import completion
 from tests.models import INSTRUCT_MODEL, tiny_checkpoint, word_tokenizer
 from tests.news import ARTICLE
 from tests.processes import free_port, wait_until
@@ -89,10 +88,6 @@ def test_an_endpoint_is_asked_again_and_its_key_stays_out_of_errors(chat_server,
         Endpoint(f"http://127.0.0.1:{free_port()}", "m").answer(["Hello"], 5)
 
 
-def completion(content, finish_reason="stop"):
-    return 200, json.dumps({"choices": [{"message": {"content": content}, "finish_reason": finish_reason}]})
-
-
 @pytest.mark.parametrize(
     ("replies", "expected"),
     [
@@ -141,23 +136,3 @@ def test_a_local_model_stops_at_any_of_its_end_tokens(tmp_path, monkeypatch):
     ends = [words.eos_token_id, words.convert_tokens_to_ids(text.split()[-1])]
     (folder / "generation_config.json").write_text(json.dumps({"eos_token_id": ends}))
     assert LocalModel(str(folder)).answer(["c"], 8) == [[text.partition(text.split()[-1])[0].strip()]]
-
-
-@pytest.fixture
-def chat_server():
-    """Its URL, the statuses and bodies that it is to answer with, and the keys and bodies that it was sent."""
-    answers, keys, bodies = [], [], []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            bodies.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            keys.append(self.headers["Authorization"])
-            status, body = answers.pop(0)
-            self.send_response(status)
-            self.end_headers()
-            self.wfile.write(body.encode())
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/v1", answers, keys, bodies
-        server.shutdown()

@@ -3,13 +3,18 @@ import re
 
 import pytest
 
+from p3.review_tables import print_review
 from p3core.errors import InputError
 from p3core.flip.copy import Copy
+from p3core.language_model import LanguageModelSettings
+from p3core.review.questions import SUMMARIES
 from p3core.review.votes import agreement, majority
 from p3core.selection import Output
+from p3core.summarize.plain import Plain
 from tasks.evaluate.trial import Trial
-from tasks.review import export_sheets, import_sheets
+from tasks.review import export_sheets, fill_sheet, import_sheets
 from tasks.settings import Settings
+from tests.chat import completion
 from tests.news import corpus, ingest
 from warehouse.runs import recorded_run
 
@@ -73,6 +78,35 @@ def test_a_bad_sheet_is_named_and_nothing_is_stored(sheets, warehouse, cell, tex
     with pytest.raises(InputError, match=f"reviewer-2.csv.*{message}"):
         imported(warehouse, sheets[0].parent)
     assert warehouse.rows("FROM reviews") == []
+
+
+def test_a_model_fills_in_its_own_sheet_and_is_asked_again_only_for_what_it_left_out(sheets, warehouse, chat_server):
+    url, answers, _, bodies = chat_server
+    whole = completion("Q1: yes\nQ2: Partially yes\n**Q3**: same\nq4 - flipped\nQ5: no\nQ6: not sure")
+    answers += [*[whole] * 14, completion("Q1: yes\nQ4: purple"), whole]
+    for _ in range(2):
+        file = fill_sheet(LanguageModelSettings("org/some model", url), sheets[0])
+    assert file.name == "model-some-model.csv" and len(bodies) == 16 and not any(read(sheets[0])[1][3:])
+    assert imported(warehouse, file.parent)["pair", "all", "success"] == (1, 10)
+    assert warehouse.rows("SELECT DISTINCT scorer FROM evaluations") == [{"scorer": "model-some-model"}]
+
+
+def test_summaries_are_reviewed_blind_beside_their_article_and_paired(sheets, warehouse, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(Plain, "drafts", lambda self, texts, count: [["Unrelated words."] for _ in texts])
+    with recorded_run(warehouse, "review") as run:
+        trial = Trial(methods=("lead", "plain"))
+        (file,) = export_sheets(run, Settings(limit=12), trial, tmp_path / "summaries", 1, SUMMARIES)
+    header, *rows = read(file)
+    assert not re.search("lead|plain", str(rows)) and [r[3] for r in rows[::2]] == [r[3] for r in rows[1::2]]
+    assert len({r[1] == "Unrelated words." for r in rows[::2]}) == 2
+    answer(file, header, [[*r[:4], "y", "yes" if r[1] in r[3] else "n", "Y"] for r in rows])
+    found = imported(warehouse, file.parent)
+    assert [found[method, "all", "good"] for method in ("lead", "plain")] == [(1, 12), (0, 12)]
+    assert found["plain", "all", "usable"] == found["lead", "all", "good_gain"] == (1, 12)
+    judged = warehouse.rows("SELECT avg(value) AS kept FROM scores WHERE metric = 'suc'")[0]["kept"]
+    assert found["all", "all", "judge_agreement"] == (judged, 24)
+    print_review(warehouse, "test, summaries")
+    assert "lead plain 1.00" in " ".join(capsys.readouterr().out.split())
 
 
 def test_votes_merge_fully_and_partly_and_kappa_does_not():

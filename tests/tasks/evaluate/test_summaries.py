@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from p3.paper_tables import print_paper_tables
 from p3core.errors import InputError
 from p3core.language_model import LanguageModelSettings
 from p3core.summarize.plain import Plain
@@ -66,6 +67,17 @@ def test_a_later_method_on_fewer_articles_is_paired_with_plain_and_hides_no_figu
     assert (gain["value"], gain["n"], figure(warehouse, "plain", "suc")["n"]) == (100, 5, 12)
     best, worst = warehouse.rows("FROM cases WHERE method = 'lead' AND rank = 1 ORDER BY kind")
     assert best["margin"] > worst["margin"] and best["plain_summary"] == "Unrelated words."
+
+
+def test_any_method_is_compared_with_and_the_papers_tables_say_how_many_articles(warehouse, dump, capsys, caplog):
+    with caplog.at_level("INFO"):
+        evaluate(warehouse, "extractive", dump=dump, versus=("lead",), settings=replace(SETTINGS, limit=50))
+    assert "The sample has 12 articles, not 50: cnn.jsonl has 12" in caplog.text
+    own, gain = (figure(warehouse, "extractive", m, "reference:reference") for m in ("rouge1", "rouge1_gain_over:lead"))
+    assert gain["value"] == pytest.approx(own["value"] - 100)
+    print_paper_tables(warehouse, ["cnn.jsonl"])
+    printed = " ".join(capsys.readouterr().out.split())
+    assert "lead 100.0 100.0 100.0 100.0 12" in printed and "lead 42.0 12" in printed and "Table 1" in printed
 
 
 def test_dumps_of_one_name_and_a_lighter_evaluation_hide_no_figure(warehouse, tmp_path):
