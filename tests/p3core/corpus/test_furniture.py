@@ -13,7 +13,8 @@ from tests.news import ARTICLE, prose
         "Media playback is unsupported on your device Media caption Workers cheer the vote in the county's chamber\n\n",
         "Media playback is not supported on this device\n",
         "Dana Quill is a senior writer and a contributor to the Harrow Herald. She tweets @danaquill.\n\n",
-        "Mayor Dana Quill speaks during a news conference in Harrow, Ohio, March 4, 2024. (Jo Doe/Reuters)\n\n",
+        "Mayor Dana Quill speaks during a news conference at City Hall in Harrow, Ohio, March 4, 2024. "
+        "(Jo Doe/Reuters)\n\n",
         "Want more stories like this one? Get our free newsletter by email every morning.\n\n",
     ],
 )
