@@ -19,7 +19,6 @@ from tasks.selection import newest_articles
 from tasks.settings import Settings
 from tasks.stances import score_stances
 from tasks.trace import trace_summaries
-from tasks.train_stance import train_missing
 from tasks.upkeep import NIGHTLY_BYTES, compact_batches
 from warehouse.runs import Run
 
@@ -40,7 +39,6 @@ def run(
         if scrape:
             outcome.counts.add(scrape_sources(this, settings, scrape))
         arrange_articles(this, settings)
-        train_missing(this)
         score_stances(this, settings)
         analyse_wording(this)
         articles = newest_articles(this, None if everything else settings.limit)

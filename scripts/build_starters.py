@@ -21,11 +21,9 @@ def plan(warehouse: Warehouse, role: str, start: Model | None) -> Plan:
     if role == "flipper":
         return train_flipper.flipper_plan(warehouse, Settings(), train_flipper.learn_lexicon(warehouse))
     articles = train_stance.training_articles(warehouse)
-    if role in train_stance.RECIPES:
-        return train_stance.bag_plan(warehouse, role, articles[role])
-    material = train_slant.Material(role, with_texts(warehouse, articles["stance"]), [])
-    if role == "small":
-        return train_slant.small_plan(warehouse, material, n_read=0)
+    material = train_slant.Material(role, with_texts(warehouse, articles.get(role, articles["stance"])), [])
+    if role != "stance":
+        return train_slant.bag_plan(warehouse, material, n_read=0)
     return train_slant.encoder_plan(warehouse, material, None if start else STANCE_BASE, None, start)
 
 

@@ -2,12 +2,14 @@
 
 import json
 import logging
+from collections.abc import Iterator
 from pathlib import Path
 
 from p3core.cards import STARTERS, Card, Model, untrained
 from p3core.corpus.fingerprints import is_among
 from p3core.errors import InputError
 from p3core.metrics.intervals import Figure
+from p3core.stance.model import RATED_BAGS
 from tasks.settings import Settings
 from warehouse.checksums import write_checksums
 from warehouse.files import move_into_place
@@ -78,22 +80,17 @@ def register_starters(run: Run) -> None:
         batch.add_changed("models", [_row(card, "comes with the package", is_starter=True) for card in starters])
 
 
-def _retirement(warehouse: Warehouse) -> list[Row]:
+def _retirement(warehouse: Warehouse) -> Iterator[Row]:
     """A bag of words that a run once trained on ratings reads house style, so it gives way to the starter.
 
     That happens once, when the warehouse first meets the starter, so that a user can put the old model back.
     """
-    own, starter = own_model(warehouse, "stance"), Model.at(STARTERS / "stance")
-    if not own or own.card.settings["kind"] != "mixture" or is_stored(warehouse, starter.model_id):
-        return []
-    log.info("%s replaces %s. `p3 models rollback stance` undoes that.", starter.model_id, own.model_id)
-    return [_succession(warehouse, "stance", starter.model_id)]
-
-
-def is_missing(warehouse: Warehouse, role: str, n_train: int) -> bool:
-    """Whether `run` should train: a starter is in use, and the data has doubled since any model that lost to it."""
-    sql = """SELECT count(*) AS n FROM models WHERE role = ? AND NOT is_starter AND (is_current OR 2 * n_train > ?)"""
-    return not warehouse.rows(sql, role, n_train)[0]["n"]
+    for role, folder in _own_folders(warehouse).items():
+        if (own := Model.at(folder)).card.settings.get("kind") in RATED_BAGS:
+            starter = Model.at(STARTERS / role)
+            if not is_stored(warehouse, starter.model_id):
+                log.info("%s replaces %s. `p3 models rollback %s` undoes that.", starter.model_id, own.model_id, role)
+                yield _succession(warehouse, role, starter.model_id)
 
 
 def is_stored(warehouse: Warehouse, model_id: str) -> bool:

@@ -1,4 +1,4 @@
-"""Plans for the stance models that learn from slant labels: the encoders, and the small model that imitates one."""
+"""Plans for the stance models that learn from slant labels: the encoders, and bags of words that imitate one."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -15,11 +15,11 @@ from p3core.metrics.intervals import Figure, mean, share
 from p3core.progress import progress
 from p3core.sequences import in_batches
 from p3core.stance import lessons, teach
-from p3core.stance.distil import distil
+from p3core.stance.distil import distil, distil_sides
 from p3core.stance.examples import Example, outlet_names
 from p3core.stance.lessons import Labelled, Lesson
 from p3core.stance.model import load_stance
-from p3core.stance.reading import StanceReader
+from p3core.stance.reading import Reading, StanceReader
 from p3core.stance.rubric import side_of_label
 from p3core.stance.slant import SlantModel
 from tasks import models
@@ -77,7 +77,7 @@ def encoder_plan(
     return _plan(warehouse, material, settings, taught, start, lambda *at: on_gpu(teach.teach, job, *at, minutes))
 
 
-def small_plan(warehouse: Warehouse, material: Material, n_read: int) -> Plan:
+def bag_plan(warehouse: Warehouse, material: Material, n_read: int) -> Plan:
     """The stance model in use reads up to `n_read` of the articles for which the package has no probabilities."""
     articles, teacher = material.by_fingerprint(), models.current_model(warehouse, "stance")
     taught = [*material.labelled(_ALL), *lessons.soft_lessons(articles, _ALL)]
@@ -85,10 +85,15 @@ def small_plan(warehouse: Warehouse, material: Material, n_read: int) -> Plan:
     unread = [Lesson(articles[key].text, (), key, False) for key in fresh]
 
     def fit(folder: Path, state: Path) -> float:
-        distil([*taught, *_read_by(teacher, unread)], outlet_names(articles.values())).save(folder)
+        (distil_sides if material.role in HALVES else distil)(
+            [*taught, *_read_by(teacher, unread)], outlet_names(articles.values())
+        ).save(folder)
         return 1
 
-    settings = {"kind": "distilled", "teacher": teacher.model_id if unread else None}
+    settings = {
+        "kind": "sides" if material.role in HALVES else "distilled",
+        "teacher": teacher.model_id if unread else None,
+    }
     return _plan(warehouse, material, settings, [*taught, *unread], None, fit)
 
 
@@ -138,4 +143,10 @@ def _gain(warehouse: Warehouse, own: list[Row], model: Model, incumbent: Model |
 
 def _is_read_as_labelled(model: Model, held: list[Labelled]) -> list[bool]:
     readings = StanceReader(model).all([each.text for each in held])
-    return [read.stance == side_of_label(each.label) for read, each in zip(readings, held, strict=True)]
+    return [read.stance in _right_sides(each.label, read) for read, each in zip(readings, held, strict=True)]
+
+
+def _right_sides(label: str, read: Reading) -> set[str | None]:
+    """A model of the three sides alone can only call a text even that is not political."""
+    side = side_of_label(label)
+    return {side, "center"} if side is None and read.p_political is None else {side}

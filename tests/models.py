@@ -7,7 +7,9 @@ import transformers
 from p3core.defaults import ENTAILMENT_MODEL
 from p3core.diffusion.sampler import gradient
 from p3core.pretrained import checkpoint, on_device
-from tests.news import SHARED_WORDS, SIDE_WORDS
+from p3core.stance.distil import distil_sides
+from p3core.stance.lessons import lesson
+from tests.news import SHARED_WORDS, SIDE_WORDS, prose
 
 INSTRUCT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 _TINY = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
@@ -49,6 +51,13 @@ def knowing_encoder(folder):
         table[tokenizer.convert_tokens_to_ids(words), column] = 3
     model.save_pretrained(folder)
     return str(folder)
+
+
+def toy_guide(names=(), ending=lambda side: ""):
+    """A bag of words that knows the sides of nonsense."""
+    labels = {"left": "-2", "center": "0", "right": "2"}
+    texts = ((f"{prose(n, side, 2 + n % 10)}{ending(side)}", side) for n in range(40) for side in labels)
+    return distil_sides([lesson(text, labels[side], side) for text, side in texts], names)
 
 
 def checked_gradient(guide, ids):

@@ -104,3 +104,23 @@ def score_nonsense(run):
     """Stances by the small model, which is made to take this module's nonsense for English about politics."""
     with patch.multiple("p3core.stance.reading", _why_unreadable=lambda text: None, MIN_P_POLITICAL=0):
         score_stances(run, Settings(stance_limit=0))
+
+
+def teach_the_sides(warehouse, roles=("guide", "judge")):
+    """Put models in use that know the sides of nonsense, and that trained on the warehouse's halves."""
+    from p3core.cards import Card
+    from p3core.corpus.fingerprints import pooled
+    from p3core.metrics.intervals import Figure
+    from tasks.train_stance import training_articles
+    from tasks.training import Plan, train
+    from tests.models import toy_guide
+
+    def fit(folder, state):
+        toy_guide().save(folder)
+        return 1
+
+    with recorded_run(warehouse, "train") as run:
+        for role in roles:
+            keys = pooled([each["fingerprints"] for each in training_articles(warehouse)[role]])
+            plan = Plan(Card(f"{role}-toy", role, 1, {"kind": "sides"}), keys, fit, lambda *_: Figure(1, 1, 1, 99), "")
+            train(run, role, lambda _, plan=plan: plan)

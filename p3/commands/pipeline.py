@@ -143,8 +143,6 @@ def train(
         raise InputError("the stance model learns from `--learn-from prompted` alone: the language model's labels")
     if base and role == "small":
         raise InputError("--base does not go with `--role small`, which is a bag of words")
-    if (labels or learn_from) and role in ("guide", "judge") and not base:
-        raise InputError(f"a {role} learns from slant labels only as an encoder: add --base FacebookAI/roberta-base")
     settings = load_settings(warehouse=warehouse, limit=limit)
     existing_warehouse(settings, "train on")
     check_methods(replace(settings, summary_methods=(learn_from,) if learn_from else (), flip_methods=()))

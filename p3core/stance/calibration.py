@@ -1,7 +1,6 @@
-"""Probabilities that mean the same for a headline, a summary and an article."""
+"""How a stored model's logits become probabilities, which for one trained on ratings depends on a text's length."""
 
 import json
-from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
@@ -10,10 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from p3core.records import SIDES
-from p3core.stance.examples import Example, segments
 
 KNOTS = (10, 70, 300, 1200)  # lengths in words
-MIN_TEXTS = 100
 _FILE = "calibration.json"
 
 
@@ -43,27 +40,3 @@ class Calibration:
     @classmethod
     def load(cls, folder: Path) -> Self:
         return cls(**json.loads((folder / _FILE).read_bytes())) if (folder / _FILE).exists() else cls()
-
-
-def calibrate(
-    read: Callable[[list[str]], tuple[NDArray[np.float64], NDArray[np.int64]]], held_out: Sequence[Example]
-) -> Calibration:
-    """`read` gives texts' logits and lengths. The sides weigh the same, so a corpus's mix of them sways no stance."""
-    from scipy.optimize import minimize
-
-    texts = [each for found in segments(held_out).values() for each in found]
-    if len(texts) < MIN_TEXTS or len({each.side for each in texts}) < len(SIDES):
-        return Calibration()
-    (logits, words), truth = read([each.text for each in texts]), np.array([SIDES.index(each.side) for each in texts])
-    weights = len(truth) / (len(SIDES) * np.bincount(truth)[truth])
-
-    def calibration(values: NDArray[np.float64]) -> Calibration:
-        log_scales, offsets = values[: len(KNOTS)], values[len(KNOTS) :].reshape(len(KNOTS), -1)
-        return Calibration(np.exp(log_scales).tolist(), offsets.tolist())
-
-    def loss(values: NDArray[np.float64]) -> float:
-        likelihoods = calibration(values).apply(logits, words)[np.arange(len(truth)), truth]
-        # The penalty keeps a knot that no text is near, or a perfect fit, from running away.
-        return float(-weights @ np.log(likelihoods + 1e-12) + np.square(values).sum())
-
-    return calibration(minimize(loss, np.zeros(len(KNOTS) * (1 + len(SIDES))), method="L-BFGS-B").x.round(3))

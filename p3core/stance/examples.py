@@ -8,7 +8,6 @@ from typing import NamedTuple
 from p3core.corpus.outlets import Outlets
 from p3core.corpus.prose import paragraphs, split_sentences
 
-BOILERPLATE_ARTICLES = 5  # a paragraph that this many articles share is the site's, not the author's
 OUTLET_ARTICLES = 10  # an outlet with this many articles has its name masked
 WINDOW_SENTENCES = 3  # as long as a summary
 
@@ -26,12 +25,6 @@ def outlet_names(examples: Iterable[Example] = ()) -> list[str]:
     own = [name for name, count in outlets.items() if name and count >= OUTLET_ARTICLES]
     packaged = [name for outlet in Outlets() for name in (outlet.name, *outlet.aliases)]
     return sorted({name.partition(" (")[0] for name in (*own, *packaged)})
-
-
-def own_paragraphs(examples: Sequence[Example]) -> list[list[str]]:
-    prose = [paragraphs(example.text) for example in examples]
-    uses = Counter(paragraph for article in prose for paragraph in set(article))
-    return [[part for part in article if uses[part] < BOILERPLATE_ARTICLES] or article for article in prose]
 
 
 def window(parts: Sequence[str]) -> str:

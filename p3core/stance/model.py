@@ -12,15 +12,15 @@ from p3core.records import SIDES
 
 Probabilities = NDArray[np.float64]  # [texts, sides]
 
+RATED_BAGS = ("linear", "network", "mixture")
 # A card's kind, and its module and class. Only the kind in use is imported.
 KINDS = {
     "encoder": ("encoder", "EncoderStance"),
     "distilled": ("small", "SmallStance"),
-    "linear": ("bag", "BagStance"),
-    "network": ("bag", "BagStance"),
+    "sides": ("bag", "BagStance"),
     "pretrained": ("transformer", "TransformerStance"),
-    # p3 no longer trains these two, and warehouses may hold them.
-    "mixture": ("bag", "BagStance"),
+    # Warehouses may hold these, which were trained on outlets' ratings.
+    **dict.fromkeys(RATED_BAGS, ("bag", "BagStance")),
     "transformer": ("transformer", "TransformerStance"),
 }
 SLOW_KINDS = ("encoder", "pretrained", "transformer")  # about an article a second, not thousands

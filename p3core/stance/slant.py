@@ -35,13 +35,17 @@ class SlantModel(ABC):
         return np.hstack([_softmax(part) for part in np.split(self.outputs(texts), [len(LABELS)], axis=1)])
 
     def slants(self, texts: Sequence[str]) -> Slants:
-        labels, sides = np.split(self.outputs(texts), [len(LABELS)], axis=1)
-        tilt = SIDE_WEIGHT * sides[:, SIDE_OF_SLANT] + EVEN_LOG_ODDS * np.equal(SLANTS, 0)
-        shares = _softmax(labels[:, : len(SLANTS)] + tilt)
-        return Slants(shares @ SLANTS, shares @ np.eye(len(SIDES))[SIDE_OF_SLANT], 1 - _softmax(labels)[:, -1])
+        return slants_of(self.outputs(texts))
 
     def probabilities(self, texts: Sequence[str]) -> Array:
         return self.slants(texts).probabilities
+
+
+def slants_of(outputs: Array) -> Slants:
+    labels, sides = np.split(outputs, [len(LABELS)], axis=1)
+    tilt = SIDE_WEIGHT * sides[:, SIDE_OF_SLANT] + EVEN_LOG_ODDS * np.equal(SLANTS, 0)
+    shares = _softmax(labels[:, : len(SLANTS)] + tilt)
+    return Slants(shares @ SLANTS, shares @ np.eye(len(SIDES))[SIDE_OF_SLANT], 1 - _softmax(labels)[:, -1])
 
 
 def _softmax(logits: Array) -> Array:

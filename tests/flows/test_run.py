@@ -101,7 +101,10 @@ def test_a_nightly_run_fetches_only_the_list_and_exits_3_when_it_dries_up(p3, wa
     (tmp_path / "p3.toml").write_text(web.toml())
     result = p3("run", "--scrape", "--limit", 1, env=QUICK_METHODS)
     assert result.returncode == 0, result.stderr
-    assert {row["title"] for row in warehouse.rows("FROM events")} == {story.title for story in stories}
+    titles = warehouse.rows(
+        "SELECT title, count(article_id) AS n FROM events LEFT JOIN event_sides USING (event_id) GROUP BY 1"
+    )
+    assert {row["title"] for row in titles if row["n"] != 1} == {story.title for story in stories}
     assert warehouse.rows("FROM summaries") and warehouse.rows("FROM evaluations WHERE task = 'summarize'")
 
     web.requests()

@@ -103,7 +103,7 @@ def test_stance_passes_ids_through_in_order_and_keeps_the_place_of_a_bad_row(p3,
     assert (first["id"], empty["id"], last["id"], empty["stance"]) == (9, "b", 1, None)
     assert first["p_left"] + first["p_center"] + first["p_right"] == pytest.approx(1)
     assert "row 2" in result.stderr
-    assert lines(p3("stance", "-", "--json", input=ARTICLE)) == [first | {"id": 1}]
+    assert lines(p3("stance", "-", "--json", input=ARTICLE)) == [pytest.approx(first | {"id": 1})]
 
 
 def test_summarize_reads_a_url(p3, site):

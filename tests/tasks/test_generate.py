@@ -16,8 +16,7 @@ from tasks.models import promote, register_starters, roll_back
 from tasks.selection import newest_articles, recent_articles
 from tasks.settings import Settings
 from tasks.trace import trace_summaries
-from tasks.train_stance import train_missing, train_stance
-from tests.news import ARTICLE, contents, corpus, ingest, prose, row, score_nonsense
+from tests.news import ARTICLE, contents, corpus, ingest, prose, row, score_nonsense, teach_the_sides
 from warehouse.runs import Run, recorded_run
 
 BASELINES = Settings(summary_methods=("lead",), flip_methods=("copy",))
@@ -64,8 +63,7 @@ def test_the_newest_events_and_a_balanced_test_sample_are_selected(warehouse):
 
 def test_a_test_article_that_a_model_was_trained_on_is_left_out_and_counted(warehouse):
     ingest(warehouse, corpus(200))
-    with recorded_run(warehouse, "test") as run:
-        train_missing(run)
+    teach_the_sides(warehouse)
     leaked = warehouse.rows("SELECT article_id FROM articles WHERE split = 'train' LIMIT 7")
     with Run(warehouse).batch() as batch:
         batch.add("splits", [each | {"split": "test"} for each in leaked])
@@ -183,8 +181,8 @@ def test_a_promotion_regenerates_nothing_unasked_and_can_be_rolled_back(warehous
         register_starters(run)
     summarize_all(warehouse)
     ingest(warehouse, corpus(200))
+    teach_the_sides(warehouse, ["guide"])
     with recorded_run(warehouse, "test") as run:
-        train_stance(run, Settings(), ["guide"])
         old = [each["article_id"] for each in warehouse.rows("FROM summaries")]
         summarize_articles(run, EXTRACTIVE, old)
         assert len(warehouse.rows("FROM all_summaries")) == 6

@@ -50,12 +50,14 @@ def labels(tmp_path, monkeypatch):
     return str(write_jsonl(tmp_path / "labels.jsonl", rows))
 
 
-def test_the_small_model_learns_a_users_labels_and_takes_over(warehouse, labels):
+def test_the_bags_of_words_learn_a_users_labels_and_take_over(warehouse, labels):
     ingest(warehouse, corpus(3))
     with recorded_run(warehouse, "train") as run:
-        train_stance(run, Settings(limit=0), ["small"], labels=labels)
+        train_stance(run, Settings(limit=0), ["small", "guide", "judge"], labels=labels)
         score_stances(run, Settings(stance_limit=0))
-    assert current_model(warehouse, "small").card.figures["validation_accuracy"]["value"] > 0.9
+    small, guide, judge = (current_model(warehouse, role) for role in ("small", "guide", "judge"))
+    assert min(each.card.figures["validation_accuracy"]["value"] for each in (small, guide, judge)) > 0.9
+    assert guide.fingerprints().size and not set(guide.fingerprints()) & set(judge.fingerprints())
     assert len(warehouse.rows("FROM stances JOIN articles USING (article_id) WHERE stance = side")) == 9
 
 

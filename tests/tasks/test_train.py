@@ -3,72 +3,40 @@ import logging
 import pytest
 
 from p3core.cards import Card, Model
-from p3core.corpus.fingerprints import is_among, pooled
+from p3core.corpus.fingerprints import pooled
 from p3core.flip.teaching import written_examples
 from p3core.metrics.intervals import Figure
-from p3core.records import SIDES
-from p3core.stance.model import load_stance, stances
 from tasks import training
 from tasks.models import current_model
 from tasks.settings import Settings
 from tasks.train_flipper import train_flipper
-from tasks.train_stance import train_missing, train_stance
+from tasks.train_stance import train_stance
 from tasks.training import Plan
-from tests.news import contents, corpus, ingest, prose, row
+from tests.news import corpus, ingest, row
 from warehouse.runs import recorded_run
-
-
-def train(warehouse, only_missing=True):
-    with recorded_run(warehouse, "train") as run:
-        train_missing(run) if only_missing else train_stance(run, Settings())
 
 
 def own_models(warehouse):
     return warehouse.rows("FROM models WHERE NOT is_starter ORDER BY role")
 
 
-def test_models_that_beat_the_starters_take_over_and_share_no_article(warehouse):
-    ingest(warehouse, corpus(200))
-    train(warehouse)
-    guide, judge = current_model(warehouse, "guide"), current_model(warehouse, "judge")
-    assert not guide.is_starter and not judge.is_starter
-    assert not set(guide.fingerprints()) & set(judge.fingerprints())
-    held_out = warehouse.rows("FROM stored_articles JOIN stored_splits USING (article_id) WHERE split <> 'train'")
-    assert not is_among([each["fingerprints"] for each in held_out], guide.fingerprints()).any()
-    texts = [prose("new", side) for side in SIDES]
-    assert stances(load_stance(guide).probabilities(texts)) == list(SIDES)
-    assert current_model(warehouse, "stance").is_starter  # ratings alone do not teach it
-
-    before = contents(warehouse)
-    train(warehouse)
-    train(warehouse, only_missing=False)
-    assert contents(warehouse) == before
+def test_ratings_alone_train_nothing(warehouse, caplog):
+    ingest(warehouse, corpus(20))
+    with caplog.at_level(logging.INFO), recorded_run(warehouse, "train") as run:
+        train_stance(run, Settings())
+    assert own_models(warehouse) == [] and "Keeping the stance models" in caplog.text
 
 
-def test_a_model_that_learned_nothing_is_kept_but_not_used_nor_trained_again(warehouse):
-    rows = [each | {"text": prose(n), "headline": None} for n, each in enumerate(corpus(45))]
-    ingest(warehouse, rows)
-    train(warehouse)
-    assert [(model["role"], model["is_current"]) for model in own_models(warehouse)] == [
-        ("guide", False),
-        ("judge", False),
-    ]
-    assert current_model(warehouse, "guide").is_starter
-    ingest(warehouse, [row(1000 + n) for n in range(5)])
-    train(warehouse)
-    assert len(own_models(warehouse)) == 2
-
-    ingest(warehouse, [row(2000 + n, side) for n in range(200) for side in ("left", "center", "right")])
-    train(warehouse)
-    assert not current_model(warehouse, "guide").is_starter
-
-
-def test_a_dump_of_one_side_trains_nothing(warehouse, caplog):
-    ingest(warehouse, [row(n) for n in range(100)])
-    with caplog.at_level(logging.INFO):
-        train(warehouse, only_missing=False)
-    assert own_models(warehouse) == [] and "10 articles a side" in caplog.text
-    assert "Keeping the stance model" in caplog.text
+def test_a_model_that_is_not_clearly_better_is_kept_but_not_used_nor_trained_again(warehouse):
+    fits = []
+    card, gain = Card("guide-1", "guide", 1, {"kind": "sides"}), Figure(0.1, -0.1, 0.3, 99)
+    for _ in range(2):
+        with recorded_run(warehouse, "train") as run:
+            training.train(
+                run, "guide", lambda _: Plan(card, pooled([]), lambda *a: fits.append(a) or 1, lambda *_: gain, "")
+            )
+    assert [(model["model_id"], model["is_current"]) for model in own_models(warehouse)] == [("guide-1", False)]
+    assert len(fits) == 1 and current_model(warehouse, "guide").is_starter
 
 
 @pytest.mark.parametrize(("gain", "winner"), [(None, "toy-1"), (Figure(-0.5, -0.6, -0.4, 99), "toy-1-at-100")])

@@ -18,11 +18,9 @@ from p3core.diffusion.train import Example, Job, Step, losses, train_denoiser
 from p3core.errors import ModelError
 from p3core.int8 import has_int8
 from p3core.pretrained import on_device, torch_device
-from p3core.stance.examples import Example as Labelled
-from p3core.stance.train import train_bag
 from p3core.stance.transformer import TransformerStance
-from tests.models import tiny_roberta, word_tokenizer
-from tests.news import SIDE_WORDS, prose
+from tests.models import tiny_roberta, toy_guide, word_tokenizer
+from tests.news import SIDE_WORDS
 from tests.p3core.diffusion import transcription
 
 WORDS = [word for own in SIDE_WORDS.values() for word in own[:4]]
@@ -61,7 +59,7 @@ def classifier(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def linear():
-    return train_bag([Labelled(None, prose(n, s), None, s) for n in range(30) for s in SIDE_WORDS], [], lambda _: None)
+    return toy_guide()
 
 
 def examples(count, seed=0):

@@ -11,9 +11,7 @@ from p3core.metrics.intervals import mean, share
 from p3core.metrics.revision import changed
 from p3core.metrics.rouge import rouge
 from p3core.metrics.stance import auc_figure, macro_f1, stance_flipped, stance_kept
-from p3core.stance.examples import Example
-from p3core.stance.train import train_bag
-from tests.models import INSTRUCT_MODEL, tiny_roberta
+from tests.models import INSTRUCT_MODEL, tiny_roberta, toy_guide
 from tests.news import ARTICLE, SIDE_WORDS, prose
 
 LEFT, CENTER, RIGHT = (prose("new", side) for side in SIDE_WORDS)
@@ -21,7 +19,7 @@ LEFT, CENTER, RIGHT = (prose("new", side) for side in SIDE_WORDS)
 
 @pytest.fixture(scope="module")
 def judge():
-    return train_bag([Example(None, prose(n, s), None, s) for n in range(40) for s in SIDE_WORDS], [], lambda _: None)
+    return toy_guide()
 
 
 def test_the_auc_is_scikit_learns_with_ties():

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -8,31 +10,17 @@ from p3core.pretrained import checkpoint, tokenizer
 from p3core.stance import heads
 from p3core.stance.bag import BagStance
 from p3core.stance.calibration import Calibration
-from p3core.stance.examples import Example
 from p3core.stance.model import load_stance, stances
 from p3core.stance.soft import soften
-from p3core.stance.train import LINEAR, NETWORK, train_bag
-from tests.models import checked_gradient
+from tests.models import checked_gradient, toy_guide
 from tests.news import ARTICLE, SIDE_WORDS, prose
 
 
-def examples(seeds):
-    """Each carries its outlet's name and its own sign-off, and the right's an honorific."""
-    return [
-        Example(
-            prose(("headline", n), side, 1),
-            f"{prose(n, side)} So {side} Bugle has {'Mr. ' * (side == 'right')}heard.\n\nOur {side}ish motto ends it.",
-            f"{side} Bugle",
-            side,
-        )
-        for n in seeds
-        for side in SIDE_WORDS
-    ]
-
-
-@pytest.fixture(scope="module", params=[LINEAR, NETWORK], ids=lambda recipe: recipe.kind)
-def model(request):
-    return train_bag(examples(range(60)), examples(range(60, 100)), lambda stages: None, request.param)
+@pytest.fixture(scope="module")
+def model():
+    """Each of its lessons carries its outlet's name, and the right's an honorific."""
+    names = [f"{side} Bugle" for side in SIDE_WORDS]
+    return toy_guide(names, lambda side: f" So {side} Bugle has {'Mr. ' * (side == 'right')}heard.")
 
 
 def test_it_reads_the_side_of_articles_and_of_short_pieces(model):
@@ -40,17 +28,15 @@ def test_it_reads_the_side_of_articles_and_of_short_pieces(model):
         assert stances(model.probabilities([prose("new", side, size) for side in SIDE_WORDS])) == list(SIDE_WORDS)
 
 
-def test_names_honorifics_and_boilerplate_carry_no_weight(model):
+def test_names_and_honorifics_carry_no_weight(model):
     text = prose("new")
-    dressed = [f"{text} {more}" for more in ("Left Bugle", "Right Bugle", "leftish motto", "rightish motto", "Mr.")]
+    dressed = [f"{text} {more}" for more in ("Left Bugle", "Right Bugle", "Mr.")]
     assert np.allclose(model.logits(dressed)[0], model.logits([text])[0], atol=0.002)  # length counts a little
 
 
-def test_calibration_makes_it_surer_where_it_is_right(model):
-    new = examples(range(200, 220))
-    texts, truth = [each.text for each in new], [0, 1, 2] * 20
-    raw = Calibration().apply(*model.logits(texts))
-    assert np.log(model.probabilities(texts)[range(60), truth]).mean() > np.log(raw[range(60), truth]).mean()
+def test_a_stored_calibration_scales_the_logits_by_length():
+    short, long = Calibration([1.0, 1.0, 2.0, 2.0]).apply(np.log([[1, 1, 2]] * 2), [10, 1200])
+    assert np.allclose([short, long], [[1 / 4, 1 / 4, 2 / 4], [1 / 6, 1 / 6, 4 / 6]])
 
 
 def test_saving_keeps_the_probabilities(model, tmp_path):
@@ -74,7 +60,6 @@ def test_the_starters_are_small_disjoint_and_blind_to_mastheads():
     guide, judge = STARTERS / "guide", STARTERS / "judge"
     assert sum(file.stat().st_size for folder in (guide, judge) for file in folder.iterdir()) < 10_000_000
     assert not np.intersect1d(*(np.load(folder / "fingerprints.npy") for folder in (guide, judge))).size
-    assert BagStance.load(guide).kind != BagStance.load(judge).kind
     for folder in (guide, judge, STARTERS / "small"):
         texts = [f"{name} The vote was close.\n\n{ARTICLE}" for name in ("CNN", "Fox News", "The Washington Times")]
         read = load_stance(Model.at(folder)).probabilities(texts)
@@ -90,4 +75,4 @@ def test_a_distribution_over_tokens_has_a_true_gradient_toward_a_sides_words():
     )
     assert toward_left[0, 5, 0] > 0 > toward_left[0, 5, 1]
     with pytest.raises(ModelError, match="cannot guide"):
-        soften(BagStance.load(STARTERS / "judge"), words, 8)
+        soften(replace(BagStance.load(STARTERS / "judge"), kind="network"), words, 8)

@@ -8,14 +8,12 @@ from p3core.corpus.prose import is_finished, sentences, split_sentences
 from p3core.errors import InputError, ModelError
 from p3core.selection import select
 from p3core.stance.bag import BagStance
-from p3core.stance.examples import Example
-from p3core.stance.train import train_bag
 from p3core.summarize import SUMMARIZERS, summarizer
 from p3core.summarize.compose import Article
 from p3core.summarize.faithfulness import Faithfulness
 from p3core.summarize.guided import _whole_sentences
 from p3core.summarize.method import Tools
-from tests.models import tiny_checkpoint
+from tests.models import tiny_checkpoint, toy_guide
 from tests.news import ARTICLE, SIDE_WORDS, prose
 
 
@@ -46,8 +44,7 @@ def test_lead_skips_furniture_and_is_bounded(tools):
 
 
 def test_a_draft_gains_the_sentence_that_carries_the_stance_however_late_and_only_if_it_needs_it():
-    examples = [Example(None, prose(n, side), None, side) for n in range(40) for side in SIDE_WORDS]
-    guide = train_bag(examples, [], lambda stages: None)
+    guide = toy_guide()
     slanted = {side: " ".join(words[:10]).capitalize() + "." for side, words in SIDE_WORDS.items()}
     parts = [*(prose(("filler", n), sentences=1) for n in range(80)), slanted["left"], slanted["right"]]
     for side in ("left", "right"):

@@ -6,8 +6,7 @@ from p3core.errors import InputError
 from tasks.evaluate.stance import evaluate_stance, evaluate_stance_on, evaluate_unseen_outlets, evaluate_written_texts
 from tasks.ingest import Dumps
 from tasks.settings import Settings
-from tasks.train_stance import train_missing
-from tests.news import contents, corpus, ingest, prose, row, write_jsonl
+from tests.news import contents, corpus, ingest, prose, row, teach_the_sides, write_jsonl
 from warehouse.runs import recorded_run
 from warehouse.store import Warehouse
 
@@ -28,8 +27,7 @@ def quick_models(monkeypatch):
 def trained(tmp_path_factory):
     warehouse = Warehouse(tmp_path_factory.mktemp("trained") / "warehouse")
     ingest(warehouse, corpus(200))
-    with recorded_run(warehouse, "train") as run:
-        train_missing(run)
+    teach_the_sides(warehouse)
     return warehouse
 
 
@@ -55,7 +53,7 @@ def test_unseen_outlets_are_those_that_taught_the_model_nothing(warehouse):
         evaluate_unseen_outlets(run, Settings())
     new = warehouse.rows("FROM articles WHERE outlet LIKE '%Herald' AND split <> 'validation'")
     assert {name: each["n"] for name, each in figures(warehouse, "unseen outlets").items()} == dict.fromkeys(
-        ("small", "majority"), len(new)
+        ("small", "guide", "judge", "majority"), len(new)
     )
 
 
