@@ -45,7 +45,7 @@ def test_the_sample_fills_every_table_of_the_snapshot(sample):
         ).fetchall()
         assert sorted(methods) == [("extractive",), ("guided",), ("lead",)]
         assert snapshot.sql("SELECT status FROM runs").fetchall() == [("completed",)]
-    assert "Machine-made summary" in (warehouse.folder / "report.html").read_text()
+    assert '"summary_method":' in (warehouse.folder / "report.html").read_text()
 
 
 def test_each_left_and_right_article_of_the_sample_reads_as_its_side(sample):

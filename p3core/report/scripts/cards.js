@@ -86,7 +86,7 @@ function eventCard(event, { isWhole = false, articles = event.articles } = {}) {
     );
   const card = (...parts) => element("div", { className: "article" }, ...parts);
   const first = (side, [lead]) =>
-    lead ? card(head(lead)) : [source({ side }), element("p", { className: "quiet" }, "No article was collected.")];
+    lead ? card(head(lead)) : [source({ side }), element("p", { className: "quiet" }, "None in this event.")];
   const rest = (side, [lead, ...others]) => [
     lead && outputs(lead).length && element("div", { className: "outputs" }, source(lead), outputs(lead)),
     ...(isWhole ? others.map((article) => card(head(article), outputs(article))) : []),
