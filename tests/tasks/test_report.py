@@ -37,7 +37,7 @@ def news():
             for side in SIDE_WORDS
         ),
         told(110, "left", "ICE raids a plant", topic="Immigration"),
-        told(111, "right", "Police ban travel", topic="Crime"),
+        told(111, "right", "Police ban travel", topic="Crime", headline="Snow and ice close U.S. roads"),
         *(
             told(f"{year}-{n}", "left", f"Old {year}", outlet="Old Post", date=f"{year}-05-01")
             for year in (2017, 2018, 2020, 2021)
@@ -150,6 +150,8 @@ def test_search_finds_whole_words_and_phrases_and_filters_combine(opened, report
     page = opened(report)
     for query, expected in {
         "ICE": ["ICE raids a plant"],
+        "ice": ["ICE raids a plant", "Police ban travel"],
+        "US": ["Police ban travel"],
         "ice raid": ["ICE raids a plant"],
         "travel ban": [CROWDED, "Police ban travel"],
         '"travel ban"': [CROWDED],
