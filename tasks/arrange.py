@@ -1,8 +1,9 @@
-"""Place new articles: in an event, in a split, which keeps each event whole, and under a topic."""
+"""Place new articles: in an event and a story, in a split, which keeps each event whole, and under a topic."""
 
 from tasks.group import group_events
 from tasks.settings import Settings
 from tasks.splits import split_articles
+from tasks.stories import join_stories
 from tasks.topics import assign_topics
 from warehouse.runs import Run
 
@@ -10,5 +11,6 @@ from warehouse.runs import Run
 def arrange_articles(run: Run, settings: Settings) -> None:
     if settings.group:
         group_events(run, settings)
+        join_stories(run)
     split_articles(run)
     assign_topics(run)

@@ -140,6 +140,7 @@ def _doomed(warehouse: Warehouse, ids: list[str], aliases: set[int], forgotten: 
         "review_items": (f"article_id {IN_LIST} OR shown {IN_LIST}", [ids, headlines]),
         "aliases": (f"target_id {IN_LIST}", [ids + emptied]),
         "events": (f"event_id {IN_LIST}", [emptied]),
+        "story_events": (f"event_id {IN_LIST}", [emptied]),
         "event_articles": (f"article_id {IN_LIST} OR event_id {IN_LIST}", [ids, emptied]),
         # An event's earlier title or summary may quote any of its articles.
         "set_aside": (f"article_id {IN_LIST} OR field LIKE 'event %' AND article_id {IN_LIST}", [ids, fellows]),

@@ -16,7 +16,7 @@ from warehouse.runs import Run
 from warehouse.store import IN_LIST, Warehouse
 
 # A text that its site keeps from models is read as having no words, and so is an event of its own.
-_ITEMS = f"""
+ITEMS = f"""
     SELECT article_id, date, if(may_input, headline, NULL) AS headline,
            if(may_input, left(text, {LEAD_CHARS}), NULL) AS text, outlet, topic, event_id
     FROM stored_articles LEFT JOIN (SELECT article_id, min(event_id) AS event_id FROM event_articles GROUP BY 1)
@@ -38,28 +38,28 @@ def group_events(run: Run, settings: Settings) -> None:
                     new, known = [one for one in items if not one.event_id], [one for one in items if one.event_id]
                     advance(_commit(run, grouper.group(new, known, until)))
                 ungrouped, grouped = _counts(warehouse)
-            undated = f"{_ITEMS} WHERE date IS NULL AND event_id IS NULL"
+            undated = f"{ITEMS} WHERE date IS NULL AND event_id IS NULL"
             for chunk in warehouse.chunks(undated, size=PART_ARTICLES) if ungrouped[None] else []:
                 advance(_commit(run, grouper.group([Item(**row) for row in chunk])))
 
 
 def _counts(warehouse: Warehouse) -> tuple[Counter[Any], Counter[Any]]:
     """The articles of each day, or of None, without an event and with one."""
-    rows = warehouse.rows(f"SELECT date, count(*) AS n, count(event_id) AS done FROM ({_ITEMS}) GROUP BY date")
+    rows = warehouse.rows(f"SELECT date, count(*) AS n, count(event_id) AS done FROM ({ITEMS}) GROUP BY date")
     grouped = Counter({row["date"]: row["done"] for row in rows})
     return Counter({row["date"]: row["n"] for row in rows}) - grouped, grouped
 
 
 def _load(warehouse: Warehouse, days: list[dt.date], size: int) -> Iterator[list[Item]]:
     """The `size` articles of `days`: at once, or in parts where they are too many."""
-    chunks = ([Item(**row) for row in chunk] for chunk in warehouse.chunks(f"{_ITEMS} WHERE {_ON_DAYS}", days))
+    chunks = ([Item(**row) for row in chunk] for chunk in warehouse.chunks(f"{ITEMS} WHERE {_ON_DAYS}", days))
     if size <= PART_ARTICLES:
         yield [item for chunk in chunks for item in chunk]
         return
     from p3core.events.parts import parts  # brings in scikit-learn
 
     for ids in parts(chunks, PART_ARTICLES):
-        yield [Item(**row) for row in warehouse.rows(f"{_ITEMS} WHERE article_id {IN_LIST}", ids)]
+        yield [Item(**row) for row in warehouse.rows(f"{ITEMS} WHERE article_id {IN_LIST}", ids)]
 
 
 def _commit(run: Run, grouping: Grouping) -> int:

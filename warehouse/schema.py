@@ -109,6 +109,7 @@ TABLES = dict(
             _ARTICLE,
             Column("is_withdrawn", "True once a correction has taken the article out of the event", "BOOLEAN"),
         ),
+        _table("story_events", "event_id", _EVENT, Column("story_id", "The story, by the id of its earliest event")),
         _table(
             "article_topics",
             "article_id",

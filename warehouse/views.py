@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from warehouse import coverage
+
 BY_METHOD = ("summarize", "flip")  # the tasks whose methods can be evaluated one at a time
 PAIRED_AT_ONCE = 8  # so an event has at most this many pairs for each article of its larger side
 
@@ -290,6 +292,31 @@ VIEWS = {
                   count(DISTINCT article_id) FILTER (side = 'right') AS n_right, max(a.run_id) AS run_id
            FROM articles a LEFT JOIN event_articles USING (article_id) LEFT JOIN events e USING (event_id) GROUP BY 1,
                2""",
+        is_stored=False,
+    ),
+    "topic_shares": View(
+        "One row per topic, month and side that was collected then: the topic's share of that side's own output",
+        coverage.TOPIC_SHARES,
+        is_stored=False,
+    ),
+    "story_events": View(
+        "One row per event that has a dated article: the story that it is part of",
+        "SELECT * EXCLUDE (commit_order) FROM stored_story_events SEMI JOIN event_articles USING (event_id)",
+    ),
+    "story_articles": View("One row per article of a story", coverage.STORY_ARTICLES, is_stored=False),
+    "stories": View("One row per story: the events of one matter, over the days that it ran", coverage.STORIES),
+    "story_verdicts": View(
+        f"One row per story of {coverage.MIN_OUTLETS} or more rated outlets, and side: whether that side passed it over",
+        coverage.STORY_VERDICTS,
+    ),
+    "blindspots": View(
+        "One row per story that the left or the right passed over, among the outlets collected",
+        coverage.BLINDSPOTS,
+        is_stored=False,
+    ),
+    "event_framing": View(
+        "One row per event with a left and a right article: how far apart their texts' slants are",
+        coverage.EVENT_FRAMING,
         is_stored=False,
     ),
     "leaderboard": View(

@@ -4,6 +4,7 @@ import datetime as dt
 from dataclasses import dataclass
 
 WINDOW_DAYS = 2  # two articles are compared only if their dates are at most this far apart
+STORY_DAYS = 7  # and two events, to find stories
 LEAD_CHARS = 1000  # no more of a text is read, so a caller need load no more
 HEADLINE_CHARS = 300
 PART_ARTICLES = 12_000  # the most that are grouped in one call, which then takes about a minute

@@ -40,10 +40,10 @@ def weigh(items: Sequence[Item], days: np.ndarray) -> Terms:
     phrases = _count(items, lambda item: [" ".join(pair) for pair in pairwise(_stems(item.opening))])
     names = _count(items, lambda item: [word for word in _WORD.findall(item.lead) if not word[0].islower()])
     return Terms(
-        _tfidf(words, words, days),
-        _tfidf(headline, words, days),
-        _tfidf(phrases, phrases, days),
-        _tfidf(names, names, days),
+        tfidf(words, words, days),
+        tfidf(headline, words, days),
+        tfidf(phrases, phrases, days),
+        tfidf(names, names, days),
     )
 
 
@@ -61,7 +61,7 @@ def _count(items: Sequence[Item], terms: Callable[[Item], list[str]]) -> csr_mat
     return hasher.transform(items)
 
 
-def _tfidf(counts: csr_matrix, corpus: csr_matrix, days: np.ndarray) -> csr_matrix:
+def tfidf(counts: csr_matrix, corpus: csr_matrix, days: np.ndarray) -> csr_matrix:
     """`counts`, weighed by the frequencies in `corpus`, which has all its terms."""
     weights = 1 + np.log(counts.data)
     for day, window in windows(days):
