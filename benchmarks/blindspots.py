@@ -8,14 +8,15 @@ import random
 
 from duckdb import DuckDBPyConnection
 
-from warehouse.store import Warehouse
+from warehouse.store import Warehouse, pin
 from warehouse.views import VIEWS
 
 PLANTED = 30
 _COPIED = {"articles": "* REPLACE (NULL AS text)", "event_articles": "*", "story_events": "*"}
 _WELL_COVERED = f"""
     SELECT story_id FROM stories WHERE least(n_left, n_right) >= 3 ORDER BY n_outlets DESC, story_id LIMIT {PLANTED}"""
-_FLAGGED = """SELECT count(DISTINCT story_id) FILTER (is_blindspot), count(DISTINCT story_id) FILTER (p_value IS NOT NULL)
+_FLAGGED = """SELECT count(DISTINCT story_id) FILTER (is_blindspot),
+                     count(DISTINCT story_id) FILTER (p_value IS NOT NULL)
               FROM story_verdicts"""
 
 
@@ -31,12 +32,16 @@ def planted(connection: DuckDBPyConnection, side: str) -> int:
 
 
 def shuffled(connection: DuckDBPyConnection, seed: int) -> tuple[int, int]:
-    rated = "SELECT outlet, mode(side) FROM articles WHERE side IS NOT NULL AND outlet IS NOT NULL GROUP BY 1 ORDER BY 1"
+    rated = (
+        "SELECT outlet, mode(side) FROM articles WHERE side IS NOT NULL AND outlet IS NOT NULL GROUP BY 1 ORDER BY 1"
+    )
     outlets, sides = map(list, zip(*connection.execute(rated).fetchall(), strict=True))
     random.Random(seed).shuffle(sides)
     connection.execute("BEGIN")
     drawn = "(SELECT unnest(?) AS outlet, unnest(?) AS side) drawn"
-    connection.execute(f"UPDATE articles a SET side = drawn.side FROM {drawn} WHERE a.outlet = drawn.outlet", [outlets, sides])
+    connection.execute(
+        f"UPDATE articles a SET side = drawn.side FROM {drawn} WHERE a.outlet = drawn.outlet", [outlets, sides]
+    )
     [(flagged, tested)] = connection.execute(_FLAGGED).fetchall()
     connection.execute("ROLLBACK")
     return flagged, tested
@@ -49,8 +54,7 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     with arguments.warehouse.connect(" ".join(VIEWS)) as copy:
         for name, columns in _COPIED.items():
-            copy.execute(f"CREATE TABLE kept AS SELECT {columns} FROM {name}; DROP VIEW {name}")
-            copy.execute(f"ALTER TABLE kept RENAME TO {name}")
+            pin(copy, name, f"SELECT {columns} FROM {name}")
         print("As it is: {} of the {} stories with a verdict are flagged".format(*copy.execute(_FLAGGED).fetchall()[0]))
         for removed in ("left", "right"):
             print(f"Without the {removed}'s articles, {planted(copy, removed)} of {PLANTED} stories are found")

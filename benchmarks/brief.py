@@ -26,9 +26,13 @@ def enlarge(source: Warehouse, target: Warehouse, articles: int) -> None:
     with recorded_run(target, "benchmark") as run, source.connect() as connection:
         with run.batch() as batch:
             for table in (*_ONCE, *_REPEATED):
-                ids = [each.name for each in TABLES[table].columns if each.name in ("article_id", "event_id", "story_id")]
+                ids = [
+                    each.name for each in TABLES[table].columns if each.name in ("article_id", "event_id", "story_id")
+                ]
                 for copy in range(copies if table in _REPEATED else 1):
-                    renamed = f" REPLACE ({', '.join(f'md5({name} || {copy})[:16] AS {name}' for name in ids)})" * bool(ids)
+                    renamed = f" REPLACE ({', '.join(f'md5({name} || {copy})[:16] AS {name}' for name in ids)})" * bool(
+                        ids
+                    )
                     for chunk in connection.sql(f"SELECT *{renamed} FROM stored_{table}").to_arrow_reader(2048):
                         batch.add(table, pa.Table.from_batches([chunk]))
         compact(run)

@@ -6,6 +6,7 @@ from prefect import flow
 
 from flows.outcome import Outcome, published_run
 from tasks.analyse import analyse_granularity, analyse_wording
+from tasks.analyse_topics import analyse_topics
 from tasks.evaluate.flips import evaluate_flips
 from tasks.evaluate.stance import evaluate_stance, evaluate_stance_on, evaluate_unseen_outlets, evaluate_written_texts
 from tasks.evaluate.summaries import evaluate_summaries
@@ -27,6 +28,7 @@ def evaluate(settings: Settings, tasks: list[str], trials: dict[str, Trial], dum
             evaluate_written_texts(this, settings)
         if "analyses" in tasks:
             analyse_wording(this)
+            analyse_topics(this)
             analyse_granularity(this)
         for task, trial in trials.items():
             for dump in [replace(dumps, locations=(each,)) for each in dumps.locations] if dumps else [None]:

@@ -6,6 +6,7 @@ from prefect import flow
 
 from flows.outcome import Outcome, published_run
 from tasks.analyse import analyse_wording
+from tasks.analyse_topics import analyse_topics
 from tasks.arrange import arrange_articles
 from tasks.evaluate.flips import evaluate_flips
 from tasks.evaluate.stance import evaluate_stance
@@ -41,6 +42,7 @@ def run(
         arrange_articles(this, settings)
         score_stances(this, settings)
         analyse_wording(this)
+        analyse_topics(this)
         articles = newest_articles(this, None if everything else settings.limit)
         write_outputs(
             this, replace(settings, limit=MAX_SAMPLE) if everything else settings, outcome, articles, regenerate

@@ -11,6 +11,7 @@ from flows.outcome import Outcome, published_run
 from flows.run import run, write_outputs
 from p3core.errors import ModelError
 from tasks.analyse import analyse_granularity, analyse_wording
+from tasks.analyse_topics import analyse_topics
 from tasks.arrange import arrange_articles
 from tasks.evaluate.stance import evaluate_stance
 from tasks.ingest import Dumps
@@ -59,6 +60,7 @@ def weekly(folder: str) -> Outcome:
         score_stances(this, settings)
         evaluate_stance(this, settings)
         analyse_wording(this)
+        analyse_topics(this)
         analyse_granularity(this)
         compact_batches(this)
     return outcome

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 import typer
 
-from p3.commands import evaluate, pipeline, reading, review, scheduling, texts, upkeep
+from p3.commands import analysis, evaluate, pipeline, reading, review, scheduling, texts, upkeep
 from p3.guard import guarded
 from p3core.errors import InputError, ModelError, SourceError
 from warehouse.errors import WarehouseError
@@ -28,6 +28,7 @@ app = typer.Typer(
 for command in (
     *(pipeline.run, pipeline.ingest, pipeline.scrape, pipeline.train, evaluate.evaluate),
     *(reading.query, reading.status, reading.report, reading.export),
+    *(analysis.search, analysis.brief),
     *(texts.stance, texts.summarize, texts.flip),
     *(scheduling.serve, scheduling.deploy, upkeep.compact, upkeep.doctor, upkeep.forget),
 ):

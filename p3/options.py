@@ -27,14 +27,14 @@ Methods = Annotated[
 Words = Annotated[int | None, typer.Option(help="About how long a summary is to be. By default 60.")]
 
 
-def _day(help_text: str) -> object:
+def day(help_text: str) -> object:
     return typer.Option(parser=dt.date.fromisoformat, metavar="YYYY-MM-DD", help=help_text)
 
 
-Since = Annotated[dt.date | None, _day("Collect news from this day on.")]
-Until = Annotated[dt.date | None, _day("Collect news up to this day.")]
-FirstDay = Annotated[dt.date | None, _day("Leave out what is older than this day.")]
-LastDay = Annotated[dt.date | None, _day("Leave out what is newer than this day.")]
+Since = Annotated[dt.date | None, day("Collect news from this day on.")]
+Until = Annotated[dt.date | None, day("Collect news up to this day.")]
+FirstDay = Annotated[dt.date | None, day("Leave out what is older than this day.")]
+LastDay = Annotated[dt.date | None, day("Leave out what is newer than this day.")]
 
 
 def column_mapping(columns: list[str] | None) -> dict[str, str]:

@@ -82,8 +82,8 @@ STORY_VERDICTS = f"""
                -- The side's articles that an even rate would put on the story's own days, and those that are there.
                sum(d.n) / sum(d.n_all) * sum(d.n_all) FILTER (date BETWEEN first_date AND last_date) AS n_due,
                sum(d.n) FILTER (date BETWEEN first_date AND last_date) AS n_meanwhile
-        FROM (SELECT *, first_date + unnest(range(-{MARGIN_DAYS}, last_date - first_date + {MARGIN_DAYS + 1}))::INT AS date
-              FROM own) o JOIN daily d USING (side, date) GROUP BY ALL),
+        FROM (SELECT *, first_date + unnest(range(-{MARGIN_DAYS}, last_date - first_date + {MARGIN_DAYS + 1}))::INT
+                        AS date FROM own) o JOIN daily d USING (side, date) GROUP BY ALL),
     compared AS (
         SELECT *, ceil(n * size / n_all)::BIGINT AS hits, n_output - n AS n_other, n_all_output - n_all AS n_other_all,
                n / nullif(n_output, 0) AS share, n_opposite / nullif(n_opposite_output, 0) AS opposite_share,

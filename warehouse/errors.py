@@ -1,4 +1,4 @@
-"""The error that the warehouse raises for users to read."""
+"""The errors that the warehouse raises for users to read."""
 
 import re
 
@@ -7,6 +7,10 @@ _URL = re.compile(r"[a-z][a-z\d+.-]+:/", re.IGNORECASE)  # with one slash, which
 
 class WarehouseError(Exception):
     """The folder cannot be used as a warehouse. The message says why."""
+
+
+class QueryError(WarehouseError, ValueError):
+    """A search cannot be understood. The message says why."""
 
 
 def refuse_url(path: object, name: str) -> None:

@@ -174,6 +174,17 @@ class Warehouse:
             yield copy
 
 
+def fetch_rows(connection: duckdb.DuckDBPyConnection, sql: str, *parameters: object) -> list[Row]:
+    result = connection.execute(sql, parameters)
+    names = [column[0] for column in result.description]
+    return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+
+def pin(connection: duckdb.DuckDBPyConnection, view: str, sql: str) -> None:
+    """Put the rows of a query in a view's place, on this connection. The views that read it then read those."""
+    connection.execute(f"CREATE TABLE pinned AS {sql}; DROP VIEW {view}; ALTER TABLE pinned RENAME TO {view}")
+
+
 def names_read(sql: str) -> set[str]:
     """The words of a query and of the views that it reads, among them every table and view that it needs."""
     names = _words(sql)

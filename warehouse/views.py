@@ -18,6 +18,11 @@ def _stored(table: str, doc: str) -> View:
     return View(doc, f"SELECT * EXCLUDE (commit_order) FROM stored_{table}")
 
 
+def _analysed(table: str, analysis: str, doc: str) -> View:
+    latest = f"SELECT sample_id FROM analyses WHERE analysis = '{analysis}'"
+    return View(doc, f"{_stored(table, doc).sql} WHERE sample_id IN ({latest})")
+
+
 def _side(rating: str) -> str:
     return f"nullif(replace({rating}, 'lean ', ''), 'none')"
 
@@ -229,10 +234,12 @@ VIEWS = {
                   max(ci_high) FILTER (metric = 'own_to_opposite') AS ci_high, model_id, run_id
            FROM evaluations WHERE task = 'headline_agreement' AND side <> 'all' GROUP BY ALL""",
     ),
-    "word_bias": View(
-        "One row per word: how one-sided its use is (the flip paper's Table 3)",
-        """SELECT * EXCLUDE (commit_order) FROM stored_word_bias
-           WHERE sample_id IN (SELECT sample_id FROM analyses WHERE analysis = 'word_bias')""",
+    "word_bias": _analysed(
+        "word_bias", "word_bias", "One row per word: how one-sided its use is (the flip paper's Table 3)"
+    ),
+    "topic_terms": _analysed("topic_terms", "topics", "One row per topic and one-sided phrase or much-named person"),
+    "framing_sentences": _analysed(
+        "framing_sentences", "topics", "One row per side of each topic's ten events that were framed most differently"
     ),
     "granularity": View(
         "One row per test set, segment length and weighting: left against right by an SVM (the flip paper's Table 4)",
@@ -306,7 +313,7 @@ VIEWS = {
     "story_articles": View("One row per article of a story", coverage.STORY_ARTICLES, is_stored=False),
     "stories": View("One row per story: the events of one matter, over the days that it ran", coverage.STORIES),
     "story_verdicts": View(
-        f"One row per story of {coverage.MIN_OUTLETS} or more rated outlets, and side: whether that side passed it over",
+        f"One row per story of {coverage.MIN_OUTLETS} or more rated outlets, and side: whether it passed it over",
         coverage.STORY_VERDICTS,
     ),
     "blindspots": View(

@@ -3,8 +3,10 @@
 import re
 import tomllib
 from pathlib import Path
+from typing import NoReturn
 
 from p3core.cards import STARTERS
+from p3core.errors import InputError
 
 STARTER = STARTERS / "topics"
 LISTED = tomllib.loads(Path(__file__).with_name("topics.toml").read_text("utf-8"))
@@ -18,3 +20,12 @@ _TOPIC_OF = {name: topic for topic, listed in LISTED.items() for name in listed[
 def topic_named(name: str | None) -> str | None:
     """The topic that a source's name stands for, as "gun_control_and_gun_rights" does for Guns."""
     return _TOPIC_OF.get(" ".join(re.findall(r"[\w']+", (name or "").lower().replace("_", " ").replace("&", "and"))))
+
+
+def listed_topic(name: str) -> str | None:
+    """The topic of exactly this name, in any letter case."""
+    return {topic.lower(): topic for topic in (*TOPICS, OTHER)}.get(" ".join(name.lower().replace("_", " ").split()))
+
+
+def refuse_unknown_topic(name: str) -> NoReturn:
+    raise InputError(f"there is no topic {name!r}. The topics are {', '.join(TOPICS)} and {OTHER}")

@@ -12,24 +12,22 @@ Numbers = NDArray[np.int64]
 
 LONGEST_PHRASE = 4
 _FUNCTION_WORDS = """
-    a about above according across after again against ago all almost along already also although am among an and another
-    any are around as at back be because been before being between both but by can can't cannot could did didn't do does
-    doesn't doing don't down during each either even ever every few for from get gets got had has have having he her here
-    him his how however i if in including inside into is isn't it its just last less like many may me might more most much
-    must my near nearly new next no nor not now of off often on once one only onto or other others our out outside over own
-    per said same say saying says she should since so some still such than that the their them then there these they this
-    those though three through to told too toward towards two under until up upon us very via was we were what when where
-    whether which while who whom whose why will with within without would yet you your mr. mrs. ms. v. u.s. u.s monday tuesday
-    wednesday thursday friday saturday sunday ala ariz calif colo conn fla ga ky md mich minn neb nev okla ore pa tenn va vt
-    wis wyo"""
+    a about above according across after again against ago all almost along already also although am among an and
+    another any are around as at back be because been before being between both but by can can't cannot could did
+    didn't do does doesn't doing don't down during each either even ever every few for from get gets got had has
+    have having he her here him his how however i if in including inside into is isn't it its just last less like
+    many may me might more most much must my near nearly new next no nor not now of off often on once one only onto
+    or other others our out outside over own per said same say saying says she should since so some still such than
+    that the their them then there these they this those though three through to told too toward towards two under
+    until up upon us very via was we were what when where whether which while who whom whose why will with within
+    without would yet you your mr. mrs. ms. v. u.s. u.s monday tuesday wednesday thursday friday saturday sunday ala
+    ariz calif colo conn fla ga ky md mich minn neb nev okla ore pa tenn va vt wis wyo"""
 _TITLES = """
     mr. mrs. ms. dr. sen. sens. rep. reps. gov. gen. lt. sgt. col. rev. president senator representative congressman
-    congresswoman governor mayor secretary speaker leader justice judge general director chairman chairwoman minister
-    chancellor ambassador administrator commissioner sheriff officer chief attorney adviser counsel pope professor
-    senators sens state democrat republican candidate nominee president-elect then-president lady"""
-_BODIES = frozenset(
-    "republicans democrats americans party department committee council news times post house institute".split()  # noqa: SIM905
-)
+    congresswoman governor mayor secretary speaker leader justice judge general director chairman chairwoman
+    minister chancellor ambassador administrator commissioner sheriff officer chief attorney adviser counsel pope
+    professor senators sens state democrat republican candidate nominee president-elect then-president lady"""
+_BODIES = "republicans democrats americans party department committee council news times post house institute"
 _SPEECH = "said says told tells wrote writes added argued asked tweeted testified noted explained"
 FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split()) | frozenset(_FUNCTION_WORDS.replace("'", "’").split())
 TITLES, SPEECH = frozenset(_TITLES.split()), frozenset(_SPEECH.split())
@@ -60,7 +58,9 @@ def phrases(tokens: Tokens, is_left_out: Flags) -> Runs:
         if length > 1:
             goes_on = before(tokens.is_joined & is_open, 1 - length)[starts]
             starts = starts[goes_on]
-            keys = (keys[goes_on] + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15) ^ words[starts + length - 1].astype(np.uint64)
+            keys = (keys[goes_on] + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15) ^ words[starts + length - 1].astype(
+                np.uint64
+            )
         is_whole = is_end[starts + length - 1]
         found.append((keys[is_whole], starts[is_whole], np.full(is_whole.sum(), length)))
     all_keys, all_starts, lengths = map(np.concatenate, zip(*found, strict=True))
@@ -79,7 +79,7 @@ def people(tokens: Tokens) -> Runs:
     goes_on = is_part & tokens.is_joined & before(is_part)
     starts, ends = np.flatnonzero(is_part & ~goes_on), np.flatnonzero(is_part & ~before(goes_on, -1))
     lengths, surnames = ends - starts + 1, tokens.word[ends]
-    is_body = tokens.is_among(_BODIES)[ends]
+    is_body = tokens.is_among(_BODIES.split())[ends]
     has_title = (before(is_title) & tokens.is_joined)[starts]
     has_article = (before(tokens.is_among({"the", "a", "in", "at"})) & tokens.is_joined)[starts]
     is_speech = tokens.is_among(SPEECH)

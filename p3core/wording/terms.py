@@ -21,13 +21,17 @@ from p3core.wording.tokens import Tokens
 TEXT_CHARS = 6000  # no more of a text is read, so a caller need load no more
 PHRASES_A_SIDE, PEOPLE_A_SIDE, MOST_NAMED = 20, 10, 15
 MIN_Z = {"phrase": 1.5, "person": 1.96}
-MIN_ARTICLES, MIN_OUTLETS = 4, 3  # of the side that a term is listed for. Where it has only two outlets, both must use it
+MIN_ARTICLES, MIN_OUTLETS = (
+    4,
+    3,
+)  # of the side that a term is listed for. Where it has only two outlets, both must use it
 MIN_LIFT, MIN_OTHERS = 8, 50  # how much commoner a phrase is in the subject's articles than in so many others, or more
 _PRIOR_SHARE = 0.1  # the prior weighs as this share of one side's words
 _PERIODS, _PERIOD_ARTICLES = 10, 60
 _SAME = 0.6  # two phrases are one finding when this share of one's uses lie within the other's
 _SEEN = 0.4  # and a phrase is no news when this share of its uses lie within those listed before it
 _EXAMPLE_CHARS = range(60, 260)
+_QUOTE = re.compile('["“”]')
 
 
 class Text(NamedTuple):
@@ -63,11 +67,14 @@ def one_sided_terms(texts: Sequence[Text], others: Sequence[Text] = ()) -> list[
     named = runs.people(sample.tokens)
     surnames = sample.tokens.word[named.start + named.length - 1]
     is_name = runs.covered(named, len(sample.tokens.word))
-    is_name |= sample.tokens.is_capitalised & np.isin(sample.tokens.word, surnames[np.bincount(named.term)[named.term] > 3])
+    is_name |= sample.tokens.is_capitalised & np.isin(
+        sample.tokens.word, surnames[np.bincount(named.term)[named.term] > 3]
+    )
     phrases = _Counts(sample, runs.phrases(sample.tokens, is_name))
     if not phrases.totals.all():
         return []
     found = [term for side in ("left", "right") for term in islice(_phrases(phrases, side), PHRASES_A_SIDE)]
+    found.sort(key=lambda term: (term.side, -abs(term.z)))
     return found + _people(_Counts(sample, named, phrases.totals))
 
 
@@ -85,7 +92,7 @@ class _Sample:
 
 
 def _period_weights(texts: Sequence[Text]) -> NDArray[np.float64]:
-    """Within each period the side with more articles weighs less, so that one year's news does not pass for a side's."""
+    """In each period the side with more articles weighs less, so that a year's news does not pass for a side's."""
     days = np.array([each.date.toordinal() if each.date else 0 for each in texts])
     parts = min(_PERIODS, len(texts) // _PERIOD_ARTICLES)
     periods = np.searchsorted(np.quantile(days, np.arange(1, parts) / max(parts, 1)), days)
@@ -128,14 +135,20 @@ class _Counts:
         if kind == "person":
             places = places[self.runs.length[places] > 1]
         some = places[:: len(places) // 50 + 1]
-        spelling = Counter(sample.tokens.spelt(self.runs.start[at], self.runs.length[at]) for at in some).most_common(1)[0][0]
-        if spelling in sample.mastheads or not (example := _example(spelling, users, sample.prose)):
+        spelling = Counter(sample.tokens.spelt(self.runs.start[at], self.runs.length[at]) for at in some).most_common(
+            1
+        )[0][0]
+        if (kind == "phrase" and spelling in sample.mastheads) or not (
+            example := _example(spelling, users, sample.prose)
+        ):
             return None
         n_left, n_right = (int(self.n[each][term]) for each in ("left", "right"))
         shares = (n_left / sample.outlets["left"].total(), n_right / sample.outlets["right"].total())
         n_outlets, (sentence, source) = len({sample.texts[n].outlet for n in users}), example
         z = round(float(self.z[term]), 2)
-        return Term(kind, side, spelling, z, n_left, n_right, *shares, n_outlets, sentence, sample.texts[source].article_id)
+        return Term(
+            kind, side, spelling, z, n_left, n_right, *shares, n_outlets, sentence, sample.texts[source].article_id
+        )
 
     def places(self, terms: NDArray[np.intp]) -> dict[int, NDArray[np.intp]]:
         """For each term, its runs in the subject's articles."""
@@ -183,12 +196,12 @@ def _people(counts: _Counts) -> list[Term]:
 
 
 def _example(spelling: str, users: list[int], prose: list[str]) -> tuple[str, int] | None:
-    """A whole sentence that has the words, of a readable length if there is one, and the text that it is from."""
+    """A sentence that has the words, and its text. It is whole, short and no quotation, if there is such a one."""
     pattern, found = re.compile(rf"(?<![\w-]){re.escape(spelling)}(?![\w-])"), None
-    for number in users[:60]:
-        for paragraph in (part for part in prose[number].split("\n\n") if spelling in part):
+    for text in sorted(users, key=lambda text: (text * len(spelling)) % 7)[:60]:  # not the same text for every term
+        for paragraph in (part for part in prose[text].split("\n\n") if spelling in part):
             for sentence in filter(pattern.search, split_sentences(paragraph)):
-                if len(sentence) in _EXAMPLE_CHARS and is_finished(sentence):
-                    return sentence, number
-                found = found or (sentence[: 3 * _EXAMPLE_CHARS.stop], number)
+                if len(sentence) in _EXAMPLE_CHARS and is_finished(sentence) and not _QUOTE.search(sentence):
+                    return sentence, text
+                found = found or (sentence[: 3 * _EXAMPLE_CHARS.stop], text)
     return found

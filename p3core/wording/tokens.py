@@ -28,12 +28,16 @@ class Tokens:
         parts = [("", token, "") if token.isalpha() else _parts(token) for token in distinct]
         self._spellings, self._kinds = [word for _, word, _ in parts], kinds
         numbers = {"": 0}
-        words = np.array([numbers.setdefault(word.lower().removesuffix("-"), len(numbers)) for word in self._spellings], int)
+        words = np.array(
+            [numbers.setdefault(word.lower().removesuffix("-"), len(numbers)) for word in self._spellings], int
+        )
 
         self.vocabulary = list(numbers)  # in lower case. The first stands for numbers, marks and addresses
         self.word = words[kinds]
         self.text = np.repeat(np.arange(len(texts)), np.diff(split.offsets.to_numpy()))
-        self.is_capitalised = np.array([word[:1].isupper() and not word.isupper() for word in self._spellings], bool)[kinds]
+        self.is_capitalised = np.array([word[:1].isupper() and not word.isupper() for word in self._spellings], bool)[
+            kinds
+        ]
         self.has_hyphen = np.array([word.endswith("-") for word in self._spellings], bool)[kinds]
         opens, closes = (np.array([bool(part[at]) for part in parts], bool)[kinds] for at in (0, 2))
         # Whether a word follows the one before it with no mark between them.
@@ -45,7 +49,9 @@ class Tokens:
     def singular(self) -> NDArray[np.int64]:
         """`word`, with each plural in -s counted as its singular."""
         numbers = {word: number for number, word in enumerate(self.vocabulary) if len(word) > 2}
-        return np.array([numbers.get(word.removesuffix("s"), own) for own, word in enumerate(self.vocabulary)])[self.word]
+        return np.array([numbers.get(word.removesuffix("s"), own) for own, word in enumerate(self.vocabulary)])[
+            self.word
+        ]
 
     def spelt(self, start: int, length: int) -> str:
         return " ".join(self._spellings[kind] for kind in self._kinds[start : start + length]).replace("- ", "-")
