@@ -10,9 +10,9 @@ from duckdb import DuckDBPyConnection
 
 from p3core.errors import InputError
 from p3core.records import SIDES
-from p3core.topics.names import listed_topic, refuse_unknown_topic
-from warehouse.search import Query, find, within
-from warehouse.store import Warehouse, literal
+from p3core.topics.names import TOPICS, listed_topic
+from warehouse.search import Query, Scope, find
+from warehouse.store import Warehouse
 
 Sort = Literal["date", "relevance"]
 
@@ -30,30 +30,24 @@ def search(
     warehouse: Path | str = "p3-warehouse",
 ) -> list[dict[str, Any]]:
     """The articles that match, as `p3 search` lists them: a dict for each, with the words in their `context`."""
-    wanted = condition(_day("since", since), _day("until", until), side, outlet, topic)
-    with results(Warehouse(warehouse), query, wanted, sort, limit) as (connection, _, sql):
+    scope = Scope(_day("since", since), _day("until", until), side, outlet, topic)
+    with results(Warehouse(warehouse), query, scope, sort, limit) as (connection, _, sql):
         return connection.sql(sql).to_arrow_table().to_pylist()
 
 
 @contextmanager
 def results(
-    warehouse: Warehouse, query: str, wanted: str, sort: Sort, limit: int | None
+    warehouse: Warehouse, query: str, scope: Scope, sort: Sort, limit: int | None
 ) -> Iterator[tuple[DuckDBPyConnection, int, str]]:
     parsed = Query(query)
+    if scope.side and scope.side.lower() not in SIDES:
+        raise InputError(f"side is {scope.side!r}, not {', '.join(SIDES)}")
+    if scope.topic and not listed_topic(scope.topic):
+        raise InputError(f"there is no topic {scope.topic!r}. The topics are {', '.join(TOPICS)}")
     if not warehouse.exists():
         raise InputError(f"{warehouse.folder} holds no news to search: run `p3 ingest PATH`, or name another warehouse")
     with warehouse.connect("articles") as connection:
-        yield connection, *find(connection, parsed, wanted, sort, limit)
-
-
-def condition(
-    since: dt.date | None, until: dt.date | None, side: str | None, outlet: str | None, topic: str | None
-) -> str:
-    if side and side.lower() not in SIDES:
-        raise InputError(f"side is {side!r}, not {', '.join(SIDES)}")
-    given = {"side": side, "outlet": outlet, "topic": topic and (listed_topic(topic) or refuse_unknown_topic(topic))}
-    equal = (f"lower({column}) = lower({literal(value)})" for column, value in given.items() if value)
-    return " AND ".join([within(since, until), *equal])
+        yield connection, *find(connection, parsed, scope, sort, limit)
 
 
 def _day(name: str, value: dt.date | str | None) -> dt.date | None:

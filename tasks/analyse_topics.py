@@ -6,9 +6,12 @@ from p3core.topics.names import TOPICS
 from tasks.models import current_model
 from tasks.step import step
 from warehouse.runs import Run
-from warehouse.store import IN_LIST, fetch_rows, literal, pin
+from warehouse.store import fetch_rows, pin
 
 VERSION = 1  # raise it when a method changes, and the tables are made again
+
+_READ = """SELECT sum(md5_number_lower(concat_ws(' ', article_id, side, topic, run_id))) AS articles,
+                  list(DISTINCT topic ORDER BY topic) AS topics FROM articles WHERE side IN ('left', 'right')"""
 
 
 @step
@@ -19,22 +22,21 @@ def analyse_topics(run: Run) -> None:
     warehouse = run.warehouse
     with warehouse.connect("event_framing analyses") as connection, run.batch() as batch:
         pin(connection, "articles", "SELECT * EXCLUDE (text) FROM articles")
-        present = connection.execute(f"SELECT DISTINCT topic FROM articles WHERE topic {IN_LIST} ORDER BY 1", [TOPICS])
-        samples = {topic: wording.sample(connection, f"topic = {literal(topic)}") for (topic,) in present.fetchall()}
+        [read] = fetch_rows(connection, _READ)
         framed = f"""FROM event_framing WHERE gap >= {wording.MIN_GAP}
                      QUALIFY row_number() OVER (PARTITION BY topic ORDER BY gap DESC, event_id)
                              <= {wording.FRAMED_EVENTS}
                      ORDER BY event_id"""
         events = fetch_rows(connection, framed)
-        about = {"sample_id": digest(VERSION, samples, events, current_model(warehouse, "small").model_id)}
+        about = {"sample_id": digest(VERSION, read, events, current_model(warehouse, "small").model_id)}
         if fetch_rows(connection, "FROM analyses WHERE analysis = 'topics' AND sample_id = ?", about["sample_id"]):
             return
-        with progress("Comparing the sides' wording", len(samples)) as advance:
-            for topic, rows in samples.items():
-                found = wording.terms(rows, wording.openings(connection, rows, []))
-                batch.add("topic_terms", [row | about | {"topic": topic} for row in found])
+        topics, n_articles = [topic for topic in TOPICS if topic in (read["topics"] or ())], 0
+        with progress("Comparing the sides' wording", len(topics)) as advance:
+            for topic in topics:
+                sample = wording.select(connection, wording.on_topic(topic))
+                batch.add("topic_terms", [row | about | {"topic": topic} for row in wording.terms(sample)])
+                n_articles += len(sample.texts)
                 advance(1)
-        found = wording.sentences(warehouse, events, wording.openings(connection, [], events))
-        batch.add("framing_sentences", [row | about for row in found])
-        n_articles = len({row["article_id"] for rows in samples.values() for row in rows})
+        batch.add("framing_sentences", [row | about for row in wording.sentences(warehouse, connection, events)])
         batch.add("analyses", [about | {"analysis": "topics", "n_articles": n_articles}])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from duckdb import DuckDBPyConnection
 
 from warehouse.errors import QueryError
-from warehouse.store import literal
+from warehouse.store import is_among_few, literal
 
 MAX_TERMS = 50
 SORTS = {"date": "date DESC NULLS LAST", "relevance": "mentions DESC, date DESC NULLS LAST"}
@@ -16,6 +16,7 @@ _WORD = re.compile(r"[^\W_]+")
 _APART = r"[^\pL\pN]"
 _ACRONYM_LETTERS = 3  # up to this many capitals are found only as capitals: ICE is not ice, nor US us
 _HEADLINE_WEIGHT = 3
+_FEW = 200
 
 
 class Term(NamedTuple):
@@ -71,7 +72,7 @@ class Query:
 
     @property
     def condition(self) -> str:
-        """On the columns `headline` and `text`."""
+        """For `stored_articles`. On a view with joins, DuckDB may hold every text in memory."""
         return " AND ".join(f"({' OR '.join(term.condition for term in clause)})" for clause in self.clauses)
 
     @property
@@ -87,7 +88,15 @@ def within(since: dt.date | None, until: dt.date | None) -> str:
     return " AND ".join(ends) or "true"
 
 
-def find(connection: DuckDBPyConnection, query: Query, condition: str, sort: str, limit: int | None) -> tuple[int, str]:
+class Scope(NamedTuple):
+    since: dt.date | None = None
+    until: dt.date | None = None
+    side: str | None = None
+    outlet: str | None = None
+    topic: str | None = None
+
+
+def find(connection: DuckDBPyConnection, query: Query, scope: Scope, sort: str, limit: int | None) -> tuple[int, str]:
     """How many articles match, and the SQL that lists the first of them on this connection."""
     if sort not in SORTS:
         raise QueryError(f"sort is {sort!r}, not {' or '.join(SORTS)}")
@@ -95,17 +104,27 @@ def find(connection: DuckDBPyConnection, query: Query, condition: str, sort: str
         raise QueryError(f"limit is {limit}, and must be 0 or more")
     uses = f"coalesce(len(regexp_extract_all({{}}, {literal(query.pattern)})), 0)"
     mentions = f"{_HEADLINE_WEIGHT} * {uses.format('headline')} + {uses.format('text')}" if sort == "relevance" else 0
-    [(total,)] = connection.execute(
-        f"""CREATE OR REPLACE TEMP TABLE found AS SELECT article_id, date, {mentions} AS mentions
-            FROM articles WHERE {condition} AND {query.condition}"""
-    ).fetchall()
-    first = f"""SELECT article_id, row_number() OVER (ORDER BY {SORTS[sort]}, article_id) AS place FROM found
-                ORDER BY place LIMIT {"ALL" if limit is None else limit}"""
+    named = {"side": scope.side, "outlet": scope.outlet, "topic": scope.topic}
+    equal = " AND ".join(f"lower({name}) = lower({literal(value)})" for name, value in named.items() if value)
+    connection.execute(
+        f"""CREATE TEMP TABLE matches AS SELECT article_id, {mentions} AS mentions FROM stored_articles
+            WHERE {within(scope.since, scope.until)} AND {query.condition};
+            CREATE TEMP TABLE found AS
+            SELECT date, side, outlet, topic, headline, url, article_id,
+                   row_number() OVER (ORDER BY {SORTS[sort]}, article_id) AS place
+            FROM articles JOIN matches USING (article_id) WHERE {equal or "true"}"""
+    )
+    [(total,)] = connection.execute("SELECT count(*) FROM found").fetchall()
+    shown = f"SELECT article_id FROM found WHERE place <= {total if limit is None else min(limit, total)}"
+    ids = [one for (one,) in connection.execute(f"{shown} LIMIT {_FEW}").fetchall()]
     around = literal(rf"(?:^|\s)[^\n]{{0,70}}?{query.pattern}[^\n]{{0,90}}\S{{0,30}}")
-    connection.execute(f"CREATE OR REPLACE TEMP TABLE shown AS {first}")
-    return total, (
-        f"""SELECT date, side, outlet, topic, headline,
-                   nullif(trim(regexp_replace(regexp_extract(' ' || text, {around}), '\\s+', ' ', 'g')), '') AS context,
-                   url, article_id
-            FROM articles JOIN shown USING (article_id) ORDER BY place"""
+    connection.execute(
+        f"""CREATE TEMP TABLE contexts AS
+            SELECT article_id, trim(regexp_replace(regexp_extract(' ' || text, {around}), '\\s+', ' ', 'g')) AS context
+            FROM stored_articles WHERE {is_among_few(ids) if len(ids) < _FEW else f"article_id IN ({shown})"}"""
+    )
+    return (
+        total,
+        """SELECT date, side, outlet, topic, headline, nullif(context, '') AS context, url, article_id
+                      FROM found JOIN contexts USING (article_id) ORDER BY place""",
     )

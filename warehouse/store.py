@@ -4,7 +4,7 @@ import errno
 import glob
 import re
 import tempfile
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -35,6 +35,11 @@ _FAULTS_OF_A_QUERY = (duckdb.ParserException, duckdb.CatalogException, duckdb.Co
 def literal(text: object) -> str:
     """A SQL string literal, for the places where DuckDB takes no parameter."""
     return "'" + str(text).replace("'", "''") + "'"
+
+
+def is_among_few(ids: Iterable[str]) -> str:
+    """A condition on `article_id`. DuckDB tests it before it unpacks the other columns, which it does not do for IN."""
+    return f"contains({literal(' '.join(['', *ids, '']))}, ' ' || article_id || ' ')"
 
 
 def read_parquet(files: list[Path], table: Table | None = None) -> str:

@@ -32,12 +32,13 @@ def search(
     from p3.formats import WRITERS
     from p3.terminal import plain, say
     from tasks.configuration import load_settings
+    from warehouse.search import Scope
     from warehouse.store import Warehouse
 
     store = Warehouse(load_settings(warehouse=warehouse).warehouse)
-    wanted = searching.condition(since, until, side, outlet, topic)
+    scope = Scope(since, until, side, outlet, topic)
     limit = _SHOWN if limit is None and form == "text" else limit
-    with searching.results(store, query, wanted, sort, limit) as (connection, total, sql):
+    with searching.results(store, query, scope, sort, limit) as (connection, total, sql):
         if form == "text":
             for date, own_side, name, own_topic, *lines, _ in connection.execute(sql).fetchall():
                 about = " · ".join(map(str, filter(None, (date, name, own_side, own_topic))))

@@ -3,10 +3,8 @@
 import re
 import tomllib
 from pathlib import Path
-from typing import NoReturn
 
 from p3core.cards import STARTERS
-from p3core.errors import InputError
 
 STARTER = STARTERS / "topics"
 LISTED = tomllib.loads(Path(__file__).with_name("topics.toml").read_text("utf-8"))
@@ -24,8 +22,4 @@ def topic_named(name: str | None) -> str | None:
 
 def listed_topic(name: str) -> str | None:
     """The topic of exactly this name, in any letter case."""
-    return {topic.lower(): topic for topic in (*TOPICS, OTHER)}.get(" ".join(name.lower().replace("_", " ").split()))
-
-
-def refuse_unknown_topic(name: str) -> NoReturn:
-    raise InputError(f"there is no topic {name!r}. The topics are {', '.join(TOPICS)} and {OTHER}")
+    return {topic.lower(): topic for topic in (*TOPICS, OTHER)}.get(name.lower())

@@ -31,7 +31,7 @@ _BODIES = "republicans democrats americans party department committee council ne
 _SPEECH = "said says told tells wrote writes added argued asked tweeted testified noted explained"
 FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split()) | frozenset(_FUNCTION_WORDS.replace("'", "’").split())
 TITLES, SPEECH = frozenset(_TITLES.split()), frozenset(_SPEECH.split())
-_NO_FIRST_NAMES = FUNCTION_WORDS - {"will", "may"} | TITLES
+_NO_FIRST_NAMES = FUNCTION_WORDS - {"will", "may"} | TITLES | {"pro", "anti", "non", "ex"}
 
 
 class Runs(NamedTuple):

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from p3core.corpus.prose import is_finished, sentences
+from p3core.corpus.furniture import own_sentences
+from p3core.corpus.prose import is_finished
 from p3core.corpus.words import hash_each, hash_words
 from p3core.stance.slant import SlantModel
 from p3core.wording.runs import FUNCTION_WORDS
@@ -40,7 +41,7 @@ def differing_sentences(model: SlantModel, left: str, right: str) -> tuple[Sente
 
 def _candidates(text: str) -> list[str]:
     """Quoting an opponent is not framing, so a sentence with a long quotation is used only for want of others."""
-    whole = [one for one in sentences(text)[:MAX_SENTENCES] if len(one.split()) in _WORDS and is_finished(one)]
+    whole = [one for one in own_sentences(text)[:MAX_SENTENCES] if len(one.split()) in _WORDS and is_finished(one)]
     return [one for one in whole if _quoted_share(one) < 0.25] or whole
 
 

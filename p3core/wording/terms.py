@@ -25,7 +25,9 @@ MIN_ARTICLES, MIN_OUTLETS = (
     4,
     3,
 )  # of the side that a term is listed for. Where it has only two outlets, both must use it
-MIN_LIFT, MIN_OTHERS = 8, 50  # how much commoner a phrase is in the subject's articles than in so many others, or more
+# How much commoner a phrase must be in the subject's articles than in others. A lone word has more meanings.
+MIN_LIFT, MIN_LIFT_OF_A_WORD, MIN_OTHERS = 10, 25, 50
+_OTHER_CHARS = 4000
 _PRIOR_SHARE = 0.1  # the prior weighs as this share of one side's words
 _PERIODS, _PERIOD_ARTICLES = 10, 60
 _SAME = 0.6  # two phrases are one finding when this share of one's uses lie within the other's
@@ -81,7 +83,8 @@ def one_sided_terms(texts: Sequence[Text], others: Sequence[Text] = ()) -> list[
 class _Sample:
     def __init__(self, texts: Sequence[Text], others: Sequence[Text]) -> None:
         self.texts, self.has_others = texts, bool(others)
-        self.prose = without_mastheads([each.text[:TEXT_CHARS] for each in (*texts, *others)], [])
+        own = without_mastheads([each.text[:TEXT_CHARS] for each in texts], [])
+        self.prose = own + [each.text[:_OTHER_CHARS] for each in others]  # their furniture should count
         self.tokens = Tokens(self.prose)
         sides = np.array([*(each.side for each in texts), *(["other"] * len(others))])
         self.is_of = {side: sides == side for side in ("left", "right", "other")}
@@ -163,8 +166,9 @@ def _phrases(counts: _Counts, side: str) -> Iterator[Term]:
     z, inside = counts.z * (1 if side == "right" else -1), counts.n["left"] + counts.n["right"]
     is_candidate = (z >= MIN_Z["phrase"]) & (counts.n[side] >= MIN_ARTICLES)
     if counts.sample.has_others:
-        outside = counts.n["other"]
-        is_candidate &= inside / inside.sum() >= MIN_LIFT * (outside + 1) / max(outside.sum(), 1)
+        outside, lifts = counts.n["other"], np.full(len(z), MIN_LIFT)
+        lifts[counts.runs.term[counts.runs.length == 1]] = MIN_LIFT_OF_A_WORD
+        is_candidate &= inside / inside.sum() >= lifts * (outside + 1) / max(outside.sum(), 1)
     ranked = np.flatnonzero(is_candidate)
     places = counts.places(ranked[np.argsort(-z[ranked], kind="stable")][: 15 * PHRASES_A_SIDE])
     places = {term: own for term, own in places.items() if counts.is_shared(term, side)}

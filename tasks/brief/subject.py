@@ -4,8 +4,8 @@ import datetime as dt
 import re
 
 from p3core.topics.names import listed_topic
+from tasks.wording import on_topic
 from warehouse.search import Query, within
-from warehouse.store import literal
 
 
 class Subject:
@@ -13,8 +13,7 @@ class Subject:
         self.topic, self.since, self.until = listed_topic(text), since, until
         self.name = self.topic or " ".join(text.split())
         self.period = within(since, until)
-        # Until a run has read an article, its source's topic stands in, in any case.
-        self.condition = f"lower(topic) = {literal(self.topic.lower())}" if self.topic else Query(text).condition
+        self.condition = on_topic(self.topic) if self.topic else Query(text).condition
 
     @property
     def slug(self) -> str:

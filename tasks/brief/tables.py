@@ -1,5 +1,7 @@
 """A brief's tables. They are the warehouse's own views, read for the subject's articles."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 from duckdb import DuckDBPyConnection
 
 from p3core.brief.content import Brief
@@ -14,6 +16,7 @@ MIN_SHARE = 0.5  # of a story's or an event's articles that are on the subject, 
 MIN_OUTLET_ARTICLES = 20
 MAX_PERIODS, MIN_PERIOD_ARTICLES = 40, 150  # the timeline's unit is the finest that keeps to these
 _UNITS = {"day": 1, "week": 7, "month": 30, "quarter": 91, "year": 365}
+_COLUMNS = "article_id, outlet, side, url, headline, is_excerpt, date, topic, may_input, run_id"
 _BY_SIDE = "list_position(['left', 'center', 'right'], side)"
 
 _SHARES = f"""SELECT *, {wilson("n", "n_output")} FROM (
@@ -38,10 +41,13 @@ _SPAN = """SELECT quantile_disc(date, 0.002) AS first, quantile_disc(date, 0.998
 _ON_SUBJECT = f"""
     SELECT {{key}} FROM event_articles {{joined}} LEFT JOIN (FROM output WHERE is_about) USING (article_id)
     WHERE {{key}} IN (SELECT {{key}} FROM event_articles {{joined}}
-                      SEMI JOIN (FROM output WHERE is_about) USING (article_id))
+                      SEMI JOIN subject USING (article_id))
     GROUP BY 1 HAVING count(is_about) / count(*) >= {MIN_SHARE}"""
 _STORIES_ON_SUBJECT = _ON_SUBJECT.format(key="story_id", joined="JOIN story_events USING (event_id)")
-_EVENTS_ON_SUBJECT = _ON_SUBJECT.format(key="event_id", joined="")
+_EVENTS = f"""SELECT * EXCLUDE (run_id, event_id), event_id FROM event_framing
+              WHERE event_id IN ({_ON_SUBJECT.format(key="event_id", joined="")}) ORDER BY gap DESC, event_id"""
+_OUTLETS = f"""{_SHARES.format("outlet, side")} WHERE n_output >= {MIN_OUTLET_ARTICLES} AND outlet IS NOT NULL
+               ORDER BY n DESC, outlet, side"""
 _VERDICTS = """SELECT no_verdict_reason AS reason, count(DISTINCT story_id) AS n FROM story_verdicts
                GROUP BY 1 ORDER BY 1 NULLS FIRST"""
 _BLINDSPOTS = """
@@ -52,44 +58,42 @@ _BLINDSPOTS = """
 
 
 def read_brief(warehouse: Warehouse, subject: Subject) -> Brief:
-    with warehouse.connect("blindspots event_framing") as connection:
-        _select(connection, subject)
+    with warehouse.connect("blindspots event_framing") as connection, ThreadPoolExecutor(1) as beside:
+        pin(connection, "articles", f"SELECT {_COLUMNS} FROM articles")
+        sample = wording.select(connection, subject.condition, subject.period)
+        counting = beside.submit(wording.terms, sample)  # on one core, while DuckDB goes on
+        _pin_views(connection, subject)
         [facts] = fetch_rows(connection, _FACTS)
         if not facts["n"]:
             _refuse(subject, facts)
-        coverage = fetch_rows(connection, f"{_SHARES.format('side')} ORDER BY {_BY_SIDE}")
-        unit, timeline = _timeline(connection)
-        outlets = f"""{_SHARES.format("outlet, side")} WHERE n_output >= {MIN_OUTLET_ARTICLES} AND outlet IS NOT NULL
-                      ORDER BY n DESC, outlet, side"""
-        framed = f"SELECT * EXCLUDE (run_id) FROM event_framing WHERE event_id IN ({_EVENTS_ON_SUBJECT})"
-        events = fetch_rows(connection, f"{framed} ORDER BY gap DESC, event_id")
+        events = fetch_rows(connection, _EVENTS)
         shown = [event for event in events[: wording.FRAMED_EVENTS] if event["gap"] >= wording.MIN_GAP]
-        sampled = wording.sample(
-            connection, "article_id IN (SELECT article_id FROM output WHERE is_about)", subject.period
-        )
-        texts = wording.openings(connection, sampled, shown)
-        terms = _with_sources(connection, wording.terms(sampled, texts))
+        unit, timeline = _timeline(connection)
         stories, blindspots, verdicts = _stories(connection)
-        facts |= {"n_compared": sum(row["is_about"] for row in sampled), "n_framed": len(events), "unit": unit}
+        framing = _framing(connection, shown, wording.sentences(warehouse, connection, shown))
+        terms = _with_sources(connection, counting.result())
         return Brief(
-            subject.name, bool(subject.topic), subject.since, subject.until, facts, verdicts,
-            coverage=coverage,
+            name=subject.name,
+            is_topic=bool(subject.topic),
+            since=subject.since,
+            until=subject.until,
+            facts=facts | {"n_compared": len(sample.texts), "n_framed": len(events), "unit": unit},
+            verdicts=verdicts,
+            coverage=fetch_rows(connection, f"{_SHARES.format('side')} ORDER BY {_BY_SIDE}"),
             timeline=timeline,
-            outlets=fetch_rows(connection, outlets),
+            outlets=fetch_rows(connection, _OUTLETS),
             stories=stories,
             blindspots=blindspots,
-            framing=_framing(connection, shown, wording.sentences(warehouse, shown, texts)),
+            framing=framing,
             phrases=[_without(term, "kind") for term in terms if term["kind"] == "phrase"],
             people=[_without(term, "kind") for term in terms if term["kind"] == "person"],
-        )  # fmt: skip
+        )
 
 
-def _select(connection: DuckDBPyConnection, subject: Subject) -> None:
-    """One pass over the articles. After it the views read them from memory, and `output` has those of the period."""
-    is_about = f"if({subject.period}, coalesce({subject.condition}, false), false)"
-    columns = "article_id, outlet, side, url, headline, is_excerpt, date, topic, may_input, run_id"
-    pin(connection, "articles", f"SELECT {columns}, {is_about} AS is_about FROM articles")
-    connection.execute(f"CREATE VIEW output AS FROM articles WHERE {subject.period}")
+def _pin_views(connection: DuckDBPyConnection, subject: Subject) -> None:
+    """After this the views read from memory, and `output` has the articles of the period."""
+    output = f"SELECT *, article_id IN (FROM subject) AS is_about FROM articles WHERE {subject.period}"
+    connection.execute(f"CREATE VIEW output AS {output}")
     pin(connection, "event_articles", "FROM event_articles")
     pin(connection, "story_events", "FROM story_events")
     pin(connection, "stances", "SELECT article_id, slant, is_trained_on, model_id, run_id FROM stances")
