@@ -124,3 +124,32 @@ def teach_the_sides(warehouse, roles=("guide", "judge")):
             keys = pooled([each["fingerprints"] for each in training_articles(warehouse)[role]])
             plan = Plan(Card(f"{role}-toy", role, 1, {"kind": "sides"}), keys, fit, lambda *_: Figure(1, 1, 1, 99), "")
             train(run, role, lambda _, plan=plan: plan)
+
+
+# Model-written, for the tests that need two sides with their own words.
+_WORDING = {
+    "left": ("undocumented families", "Rosa Delgado", "The cruel, racist crackdown tears vulnerable migrants apart"),
+    "right": ("illegal aliens", "Carl Whitmore", "The radical left wants amnesty and open borders for migrants"),
+}
+
+
+def border_news():
+    """Twenty events on immigration, from three outlets a side: a quarter of the left's output, half the right's."""
+    rows = []
+    for number in range(20):
+        for side, (phrase, person, opinion) in _WORDING.items():
+            for outlet in range(3):
+                own = {"outlet": f"{side.title()} Paper {outlet}", "date": f"2024-03-{number + 1:02}"}
+                seed, style = f"{number}-{outlet}", f"Folks reckon {prose((number, side, outlet), sentences=1)}"
+                text = (
+                    f"{opinion} in district {seed}. A court in district {seed} heard the case of {phrase} on the "
+                    f"border, and Senator {person} said that it mattered. {'Frontier gazers nod. ' * (not outlet)}"
+                    f"{style} {prose((seed, side), sentences=3)}"
+                )
+                event = {"event_id": f"border-{number}", "event_title": f"Hearing {number}", "topic": "immigration"}
+                rows.append(row(seed, side, text=text, **own, **event))
+                rows += [
+                    row(f"{seed}-{other}", side, text=f"Folks reckon {prose((seed, side, other), sentences=4)}", **own)
+                    for other in range(1 if side == "right" else 3)
+                ]
+    return rows

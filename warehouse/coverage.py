@@ -1,4 +1,7 @@
-"""The SQL of the views that compare the sides: shares of output, stories, blindspots and framing."""
+"""The SQL of the views that compare the sides: shares of output, stories, blindspots and framing.
+
+They stay views in the snapshot, so they use only what DuckDB 1.2 can read from it: CASE, and neither `if` nor lambdas.
+"""
 
 MIN_OUTLETS, MIN_OPPOSITE_OUTLETS = 5, 3  # of a story that gets a verdict, and of the side that did cover a blindspot
 MARGIN_DAYS = 3  # a story's period is its own days, and so many before and after
@@ -11,8 +14,8 @@ def wilson(hits: str, n: str) -> str:
     total = f"nullif({n}, 0)"
     centre, half = f"({hits} + 1.9207)", f"1.96 * sqrt({hits} * ({n} - {hits}) / {total} + 0.9604)"
     return f"""{hits} / {total} AS share,
-               if({hits} = 0, 0 * {total}, ({centre} - {half}) / ({n} + 3.8415)) AS ci_low,
-               if({hits} = {total}, 1, ({centre} + {half}) / ({n} + 3.8415)) AS ci_high"""
+               CASE WHEN share = 0 THEN 0 ELSE ({centre} - {half}) / ({n} + 3.8415) END AS ci_low,
+               CASE WHEN share = 1 THEN 1 ELSE ({centre} + {half}) / ({n} + 3.8415) END AS ci_high"""
 
 
 def _log_choices(n: str, k: str) -> str:
@@ -53,9 +56,9 @@ STORIES = """
     FROM largest JOIN commonest USING (story_id) JOIN counts USING (story_id)"""
 
 # An outlet's articles on a story are not independent, so Fisher's test is told that there are as many as outlets.
-_FISHER = f"""list_sum([exp({_log_choices("size", "i")} + {_log_choices("n_other_all", "hits + n_other - i")}
-                            - {_log_choices("size + n_other_all", "hits + n_other")})
-                        FOR i IN range(greatest(hits + n_other - n_other_all, 0), hits + 1)])"""
+_FISHER = f"""(SELECT sum(exp({_log_choices("size", "i")} + {_log_choices("n_other_all", "hits + n_other - i")}
+                           - {_log_choices("size + n_other_all", "hits + n_other")}))
+               FROM (SELECT unnest(range(greatest(hits + n_other - n_other_all, 0), hits + 1)) AS i))"""
 
 STORY_VERDICTS = f"""
     WITH sides AS (SELECT unnest(['left', 'right']) AS side, unnest(['right', 'left']) AS opposite),
@@ -93,11 +96,10 @@ STORY_VERDICTS = f"""
                END AS no_verdict_reason
         FROM own JOIN period USING (story_id, side))
     SELECT story_id, side, n, n_output, share, n_opposite, n_opposite_outlets, n_opposite_output, opposite_share,
-           if(no_verdict_reason IS NULL, round(least({_FISHER}, 1), 12), NULL) AS p_value,
-           if(p_value IS NULL, NULL, p_value <= {MAX_P} AND share <= {MAX_RATIO} * opposite_share
-                                     AND n_opposite_outlets >= {MIN_OPPOSITE_OUTLETS}) AS is_blindspot,
+           p_value, CASE WHEN p_value IS NOT NULL THEN p_value <= {MAX_P} AND share <= {MAX_RATIO} * opposite_share
+                         AND n_opposite_outlets >= {MIN_OPPOSITE_OUTLETS} END AS is_blindspot,
            no_verdict_reason, run_id
-    FROM compared"""
+    FROM (SELECT *, CASE WHEN no_verdict_reason IS NULL THEN round({_FISHER}, 10) END AS p_value FROM compared)"""
 
 BLINDSPOTS = """
     SELECT story_id, side AS missed_by, title, topic, first_date, last_date, n_outlets, n_left, n_center, n_right,

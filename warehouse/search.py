@@ -61,9 +61,7 @@ class Query:
                 self.clauses.append([*self.clauses.pop(), term] if is_alternative else [term])
                 is_alternative = False
         if re.search(r"[()]|\bNOT\b", re.sub(r'["“][^"”]*["”]?', "", text)):
-            raise QueryError(
-                f"{text!r} has brackets or NOT. OR joins its two neighbours without them, and -word excludes"
-            )
+            raise QueryError(f"{text!r} has brackets or NOT outside quotes. OR needs no brackets, and -word excludes")
         self.wanted = [term for clause in self.clauses for term in clause if not term.is_excluded]
         if not self.wanted:
             raise QueryError(f'{text!r} has no word to look for. Give words or a "phrase in quotes"')

@@ -311,10 +311,13 @@ VIEWS = {
         "SELECT * EXCLUDE (commit_order) FROM stored_story_events SEMI JOIN event_articles USING (event_id)",
     ),
     "story_articles": View("One row per article of a story", coverage.STORY_ARTICLES, is_stored=False),
-    "stories": View("One row per story: the events of one matter, over the days that it ran", coverage.STORIES),
+    "stories": View(
+        "One row per story: the events of one matter, over the days that it ran", coverage.STORIES, is_stored=False
+    ),
     "story_verdicts": View(
         f"One row per story of {coverage.MIN_OUTLETS} or more rated outlets, and side: whether it passed it over",
         coverage.STORY_VERDICTS,
+        is_stored=False,
     ),
     "blindspots": View(
         "One row per story that the left or the right passed over, among the outlets collected",

@@ -1,5 +1,6 @@
 """Where texts have a phrase, and where they name a person."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ _FUNCTION_WORDS = """
     or other others our out outside over own per said same say saying says she should since so some still such than
     that the their them then there these they this those though three through to told too toward towards two under
     until up upon us very via was we were what when where whether which while who whom whose why will with within
-    without would yet you your mr. mrs. ms. v. u.s. u.s monday tuesday wednesday thursday friday saturday sunday ala
+    without would yet you your mr. mrs. ms. v. monday tuesday wednesday thursday friday saturday sunday ala
     ariz calif colo conn fla ga ky md mich minn neb nev okla ore pa tenn va vt wis wyo"""
 _TITLES = """
     mr. mrs. ms. dr. sen. sens. rep. reps. gov. gen. lt. sgt. col. rev. president senator representative congressman
@@ -31,7 +32,9 @@ _BODIES = "republicans democrats americans party department committee council ne
 _SPEECH = "said says told tells wrote writes added argued asked tweeted testified noted explained"
 FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split()) | frozenset(_FUNCTION_WORDS.replace("'", "’").split())
 TITLES, SPEECH = frozenset(_TITLES.split()), frozenset(_SPEECH.split())
-_NO_FIRST_NAMES = FUNCTION_WORDS - {"will", "may"} | TITLES | {"pro", "anti", "non", "ex"}
+_NO_FIRST_NAMES = (
+    FUNCTION_WORDS - {"will", "may"} | TITLES | {"pro", "anti", "non", "hurricane", "department", "emeritus"}
+)
 
 
 class Runs(NamedTuple):
@@ -107,6 +110,17 @@ def people(tokens: Tokens) -> Runs:
     terms = np.where((lengths == 1) & ~has_article & (has_title | speaks), bearers[surnames], -1)
     terms[is_full] = np.where(is_person[names], names, -1)
     return Runs(terms[terms >= 0], starts[terms >= 0], lengths[terms >= 0])
+
+
+def is_fragment(tokens: Tokens, starts: Numbers, length: int) -> bool:
+    """Whether a phrase nearly always goes on: with a noun, as "number of illegal" does, or with the same word."""
+    ends = starts + length - 1
+    if length == 1 or tokens.has_hyphen[ends - 1].any():
+        return False
+    after = np.minimum(ends + 1, len(tokens.word) - 1)
+    following = tokens.word[after[tokens.is_joined[after]]].tolist()
+    n_content = sum(tokens.vocabulary[word] not in FUNCTION_WORDS for word in following)
+    return max([n_content, *Counter(following).values()]) >= 0.9 * len(starts)
 
 
 def covered(runs: Runs, n_words: int) -> Flags:

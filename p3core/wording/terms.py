@@ -25,8 +25,11 @@ MIN_ARTICLES, MIN_OUTLETS = (
     4,
     3,
 )  # of the side that a term is listed for. Where it has only two outlets, both must use it
-# How much commoner a phrase must be in the subject's articles than in others. A lone word has more meanings.
-MIN_LIFT, MIN_LIFT_OF_A_WORD, MIN_OTHERS = 10, 25, 50
+# How much commoner a phrase must be in the subject's articles than in others. A lone word has more meanings, so it
+# needs more. Less will do where the sides differ beyond doubt.
+MIN_LIFT_OF_A_PHRASE, MIN_LIFT_OF_A_WORD = 10, 25
+_SURE_Z, _LIFT_IF_SURE = 3, 8
+MIN_OTHERS = 50
 _OTHER_CHARS = 4000
 _PRIOR_SHARE = 0.1  # the prior weighs as this share of one side's words
 _PERIODS, _PERIOD_ARTICLES = 10, 60
@@ -166,14 +169,16 @@ def _phrases(counts: _Counts, side: str) -> Iterator[Term]:
     z, inside = counts.z * (1 if side == "right" else -1), counts.n["left"] + counts.n["right"]
     is_candidate = (z >= MIN_Z["phrase"]) & (counts.n[side] >= MIN_ARTICLES)
     if counts.sample.has_others:
-        outside, lifts = counts.n["other"], np.full(len(z), MIN_LIFT)
+        outside, lifts = counts.n["other"], np.full(len(z), MIN_LIFT_OF_A_PHRASE)
         lifts[counts.runs.term[counts.runs.length == 1]] = MIN_LIFT_OF_A_WORD
+        lifts[z >= _SURE_Z] = _LIFT_IF_SURE
         is_candidate &= inside / inside.sum() >= lifts * (outside + 1) / max(outside.sum(), 1)
     ranked = np.flatnonzero(is_candidate)
     places = counts.places(ranked[np.argsort(-z[ranked], kind="stable")][: 15 * PHRASES_A_SIDE])
     places = {term: own for term, own in places.items() if counts.is_shared(term, side)}
     starts = {term: counts.runs.start[own] for term, own in places.items()}
     lengths = {term: counts.runs.length[own[0]] for term, own in places.items()}
+    places = {t: own for t, own in places.items() if not runs.is_fragment(counts.sample.tokens, starts[t], lengths[t])}
     words = {term: set((own[:, None] + np.arange(lengths[term])).flat) for term, own in starts.items()}
     taken: set[int] = set()
     for first in places:

@@ -28,9 +28,7 @@ class Tokens:
         parts = [("", token, "") if token.isalpha() else _parts(token) for token in distinct]
         self._spellings, self._kinds = [word for _, word, _ in parts], kinds
         numbers = {"": 0}
-        words = np.array(
-            [numbers.setdefault(word.lower().removesuffix("-"), len(numbers)) for word in self._spellings], int
-        )
+        words = np.array([numbers.setdefault(_folded(word), len(numbers)) for word in self._spellings], int)
 
         self.vocabulary = list(numbers)  # in lower case. The first stands for numbers, marks and addresses
         self.word = words[kinds]
@@ -62,6 +60,11 @@ def before(values: NDArray, by: int = 1) -> NDArray:
     moved = np.roll(values, by)
     moved[slice(by) if by > 0 else slice(by, None)] = 0
     return moved
+
+
+def _folded(word: str) -> str:
+    """U.N. and UN are one word."""
+    return (word.replace(".", "") if word[1:2] == "." and len(word) > 2 else word).lower().removesuffix("-")
 
 
 def _parts(token: str) -> tuple[str, str, str]:
