@@ -14,6 +14,7 @@ ALLSIDES_URL = "https://www.allsides.com"
 ANALYSTS_TABLES = (
     *("outlets", "events", "articles", "event_articles", "stances", "summaries", "flips", "event_sides"),
     *("topic_coverage", "outlet_drift", "word_bias", "summary_trust", "leaderboard"),
+    *("topic_shares", "stories", "story_events", "blindspots", "event_framing", "topic_terms"),
 )
 
 

@@ -8,12 +8,14 @@ import duckdb
 import pytest
 
 from tasks.analyse import analyse_wording
+from tasks.analyse_topics import analyse_topics
 from tasks.evaluate.summaries import evaluate_summaries
 from tasks.evaluate.trial import Trial
 from tasks.models import register_starters
 from tasks.settings import Settings
+from tasks.stories import join_stories
 from tasks.trace import trace_summaries
-from tests.news import corpus, ingest, row, score_nonsense
+from tests.news import border_news, corpus, ingest, row, score_nonsense
 from warehouse.runs import recorded_run
 from warehouse.snapshot import publish
 from warehouse.store import Warehouse
@@ -32,18 +34,24 @@ def examples(page, language):
 def filled(tmp_path_factory):
     warehouse = Warehouse(tmp_path_factory.mktemp("recipes") / "warehouse")
     rows = [each | {"outlet": f"{each['outlet']} {n % 4}", "topic": "Immigration"} for n, each in enumerate(corpus(60))]
-    ingest(warehouse, [*rows, row(99, event_id="alone")])
+    ingest(warehouse, rows)
     with recorded_run(warehouse, "test") as run:
         register_starters(run)
         score_nonsense(run)
         analyse_wording(run)
         evaluate_summaries(run, Settings(), Trial(methods=("extractive", "lead"), is_thorough=False))
         trace_summaries(run, Settings())
+    passed_over = [row(f"alone-{n}", outlet=f"Paper {n}", date="2024-03-10", event_id="alone") for n in range(12)]
+    on_border = [each | {"topic": "Immigration"} for each in border_news() if "event_id" in each]
+    ingest(warehouse, [*on_border, *passed_over], "later.jsonl")
+    with recorded_run(warehouse, "test") as run:
+        for step in (join_stories, score_nonsense, analyse_topics):
+            step(run)
     publish(warehouse)
     return warehouse
 
 
-@pytest.mark.parametrize("number", range(10))
+@pytest.mark.parametrize("number", range(11))
 def test_each_recipe_answers_alike_in_the_snapshot_and_in_p3_query(filled, number):
     sql = examples("analysts.md", "sql")[number]
     with duckdb.connect(filled.folder / "p3.duckdb", read_only=True) as snapshot:

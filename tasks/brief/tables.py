@@ -12,7 +12,6 @@ from tasks.brief.subject import Subject
 from warehouse.coverage import wilson
 from warehouse.store import IN_LIST, Row, Warehouse, fetch_rows, pin
 
-MIN_SHARE = 0.5  # of a story's or an event's articles that are on the subject, for it to be listed
 MIN_OUTLET_ARTICLES = 20
 MAX_PERIODS, MIN_PERIOD_ARTICLES = 40, 150  # the timeline's unit is the finest that keeps to these
 _UNITS = {"day": 1, "week": 7, "month": 30, "quarter": 91, "year": 365}
@@ -38,14 +37,16 @@ _FACTS = """
 # A stray date or two would stretch the timeline over empty years.
 _SPAN = """SELECT quantile_disc(date, 0.002) AS first, quantile_disc(date, 0.998) AS last, count(date) AS n
            FROM output WHERE side IS NOT NULL"""
-_ON_SUBJECT = f"""
-    SELECT {{key}} FROM event_articles {{joined}} LEFT JOIN (FROM output WHERE is_about) USING (article_id)
-    WHERE {{key}} IN (SELECT {{key}} FROM event_articles {{joined}}
+# The stories or events with over half, or half, of their articles on the subject.
+_ON_SUBJECT = """
+    SELECT {key} FROM event_articles {joined} LEFT JOIN (FROM output WHERE is_about) USING (article_id)
+    WHERE {key} IN (SELECT {key} FROM event_articles {joined}
                       SEMI JOIN subject USING (article_id))
-    GROUP BY 1 HAVING count(is_about) / count(*) >= {MIN_SHARE}"""
-_STORIES_ON_SUBJECT = _ON_SUBJECT.format(key="story_id", joined="JOIN story_events USING (event_id)")
+    GROUP BY 1 HAVING count(is_about) / count(*) {sign} 0.5"""
+_STORIES_ON_SUBJECT = _ON_SUBJECT.format(key="story_id", sign=">", joined="JOIN story_events USING (event_id)")
 _EVENTS = f"""SELECT * EXCLUDE (run_id, event_id), event_id FROM event_framing
-              WHERE event_id IN ({_ON_SUBJECT.format(key="event_id", joined="")}) ORDER BY gap DESC, event_id"""
+              WHERE event_id IN ({_ON_SUBJECT.format(key="event_id", sign=">=", joined="")})
+              ORDER BY gap DESC, event_id"""
 _OUTLETS = f"""{_SHARES.format("outlet, side")} WHERE n_output >= {MIN_OUTLET_ARTICLES} AND outlet IS NOT NULL
                ORDER BY n DESC, outlet, side"""
 _VERDICTS = """SELECT no_verdict_reason AS reason, count(DISTINCT story_id) AS n FROM story_verdicts
