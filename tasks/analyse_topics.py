@@ -10,8 +10,10 @@ from warehouse.store import fetch_rows, pin
 
 VERSION = 1  # raise it when a method changes, and the tables are made again
 
-_READ = """SELECT sum(md5_number_lower(concat_ws(' ', article_id, side, topic, run_id))) AS articles,
-                  list(DISTINCT topic ORDER BY topic) AS topics FROM articles WHERE side IN ('left', 'right')"""
+_READ = """SELECT sum(md5_number_lower(concat_ws(' ', article_id, side, outlet, date, topic, text_hash))) AS articles,
+                  list(DISTINCT topic ORDER BY topic) AS topics
+           FROM articles JOIN (SELECT article_id, text_hash FROM stored_articles) USING (article_id)
+           WHERE side IN ('left', 'right') AND may_input"""
 
 
 @step
@@ -23,7 +25,8 @@ def analyse_topics(run: Run) -> None:
     with warehouse.connect("event_framing analyses") as connection, run.batch() as batch:
         pin(connection, "articles", "SELECT * EXCLUDE (text) FROM articles")
         [read] = fetch_rows(connection, _READ)
-        framed = f"""FROM event_framing WHERE gap >= {wording.MIN_GAP}
+        framed = f"""SELECT event_id, left_article_id, right_article_id FROM event_framing
+                     WHERE gap >= {wording.MIN_GAP}
                      QUALIFY row_number() OVER (PARTITION BY topic ORDER BY gap DESC, event_id)
                              <= {wording.FRAMED_EVENTS}
                      ORDER BY event_id"""

@@ -80,13 +80,16 @@ def ingest(warehouse, rows, name="news.jsonl", settings=None):
     return counts
 
 
+_ONLY_DERIVED = {"topic_shares", "story_articles", "stories", "story_verdicts", "blindspots", "event_framing"}
+
+
 def contents(warehouse, without=()):
     """Every row outside the ledgers of runs and timings."""
     from warehouse.views import VIEWS
 
     return {
         name: sorted(repr([v for k, v in each.items() if k not in without]) for each in warehouse.rows(f"FROM {name}"))
-        for name in VIEWS.keys() - {"runs", "timings", "summary_lineage"}
+        for name in VIEWS.keys() - {"runs", "timings", "summary_lineage"} - _ONLY_DERIVED
     }
 
 

@@ -34,14 +34,17 @@ def examples(page, language):
 def filled(tmp_path_factory):
     warehouse = Warehouse(tmp_path_factory.mktemp("recipes") / "warehouse")
     rows = [each | {"outlet": f"{each['outlet']} {n % 4}", "topic": "Immigration"} for n, each in enumerate(corpus(60))]
-    ingest(warehouse, rows)
+    ingest(warehouse, [*rows, row(99, event_id="alone")])
     with recorded_run(warehouse, "test") as run:
         register_starters(run)
         score_nonsense(run)
         analyse_wording(run)
         evaluate_summaries(run, Settings(), Trial(methods=("extractive", "lead"), is_thorough=False))
         trace_summaries(run, Settings())
-    passed_over = [row(f"alone-{n}", outlet=f"Paper {n}", date="2024-03-10", event_id="alone") for n in range(12)]
+    flood = {"headline": None, "date": "2024-03-10", "event_id": "flood", "event_title": "A dam bursts"}
+    passed_over = [
+        row(f"flood-{n}", outlet=f"Paper {n}", text=f"The dam flooded {n} towns.", **flood) for n in range(12)
+    ]
     on_border = [each | {"topic": "Immigration"} for each in border_news() if "event_id" in each]
     ingest(warehouse, [*on_border, *passed_over], "later.jsonl")
     with recorded_run(warehouse, "test") as run:

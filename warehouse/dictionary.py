@@ -72,7 +72,7 @@ _DERIVED = {
     "title": "The story's title: that of the largest event on its busiest day",
     "first_date": "The day of the story's first article",
     "last_date": "The day of its last",
-    "n_output": "All the side's articles in that period",
+    "n_output": "All the side's articles in that month",
     "share": "The side's articles on the subject, as a share of n_output",
     "n_opposite": "The opposite side's articles on the story",
     "n_opposite_outlets": "The outlets that they are from",
@@ -131,7 +131,10 @@ _OWN = {
     **{(view, "n_outlets"): "The outlets that covered the story" for view in ("stories", "blindspots")},
     ("topic_shares", "n"): "The side's articles on the topic in that month",
     ("story_verdicts", "n"): "The side's articles on the story",
-    ("story_verdicts", "n_output"): "All the side's articles from three days before the story to three days after it",
+    **{
+        (view, "n_output"): "All the side's articles from three days before the story to three days after it"
+        for view in ("story_verdicts", "blindspots")
+    },
     ("event_framing", "left_article_id"): "The left article whose slant is furthest left",
     ("event_framing", "right_article_id"): "The right article whose slant is furthest right",
     ("event_framing", "is_trained_on"): "Whether the stance model was trained on one of the articles",

@@ -121,7 +121,7 @@ class _Counts:
         n_prior = _PRIOR_SHARE * self.totals.mean()
         scale = _PRIOR_SHARE * sample.weights[: len(sample.texts)].sum() / 2 / len(sample.prose)
         with np.errstate(divide="ignore", invalid="ignore"):
-            self.z = z_scores(left, right, *self.totals, everywhere * scale, n_prior)
+            self.z = z_scores(left, right, self.totals[0], self.totals[1], everywhere * scale, n_prior)
 
     def users(self, term: int, side: str | None) -> list[int]:
         texts = self.uses.indices[self.uses.indptr[term] : self.uses.indptr[term + 1]]
@@ -179,7 +179,7 @@ def _phrases(counts: _Counts, side: str) -> Iterator[Term]:
     starts = {term: counts.runs.start[own] for term, own in places.items()}
     lengths = {term: counts.runs.length[own[0]] for term, own in places.items()}
     places = {t: own for t, own in places.items() if not runs.is_fragment(counts.sample.tokens, starts[t], lengths[t])}
-    words = {term: set((own[:, None] + np.arange(lengths[term])).flat) for term, own in starts.items()}
+    words = {term: set((own[:, None] + np.arange(lengths[term])).ravel().tolist()) for term, own in starts.items()}
     taken: set[int] = set()
     for first in places:
         # "illegal" gives way to "illegal immigrants" where that is how it is mostly used.
