@@ -14,12 +14,13 @@ from p3core.report.events import MAX_BYTES, Packed, event_of, pack
 from p3core.report.page import render
 from p3core.summarize import SUMMARIZERS
 from tasks.step import step
+from warehouse.coverage import wilson
 from warehouse.files import REPORT, move_into_place
 from warehouse.runs import now
 from warehouse.store import Row, Warehouse
 
 FILE = REPORT
-WORDS_A_SIDE, OUTLETS_A_SIDE, MIN_ARTICLES_A_POINT = 10, 30, 5
+WORDS_A_SIDE, OUTLETS_A_SIDE, MIN_ARTICLES_A_POINT, TOPICS = 10, 30, 5, 15
 
 _IN_PERIOD = "($1::DATE IS NULL OR event_date >= $1) AND ($2::DATE IS NULL OR event_date <= $2)"
 _SMALL_MODELS = "(SELECT model_id FROM models WHERE role = 'small')"
@@ -28,15 +29,18 @@ _TOTALS = f"""
            count(DISTINCT outlet) AS outlets, (SELECT count(*) FROM stored_articles) AS stored
     FROM (SELECT event_id, date AS event_date FROM events) JOIN event_articles USING (event_id)
     JOIN stored_articles USING (article_id) WHERE {_IN_PERIOD}"""
+_BLINDSPOTS = "SELECT event_id, missed_by FROM blindspots JOIN story_events USING (story_id)"
+_TELLING = "SELECT event_id, article_id, sentence AS telling_sentence FROM framing_sentences"
 # Events that can be compared come first, and so do an event's articles that have the most to show.
 _ARTICLES = f"""
     SELECT * REPLACE (left(event_title, 300) AS event_title, left(headline, 400) AS headline),
            stance_model_id IN {_SMALL_MODELS} AS is_small, count(*) OVER own AS n_articles,
            coalesce(min(side) OVER own <> max(side) OVER own, false) AS has_several_sides
-    FROM event_sides JOIN (SELECT article_id, is_excerpt FROM stored_articles) USING (article_id) WHERE {_IN_PERIOD}
+    FROM event_sides JOIN (SELECT article_id, is_excerpt FROM stored_articles) USING (article_id)
+    LEFT JOIN ({_BLINDSPOTS}) USING (event_id) LEFT JOIN ({_TELLING}) USING (event_id, article_id) WHERE {_IN_PERIOD}
     WINDOW own AS (PARTITION BY event_id)
     ORDER BY has_several_sides DESC, event_date DESC NULLS LAST, n_articles DESC, event_id,
-             summary IS NULL, flipped IS NULL, is_excerpt, outlet, article_id"""
+             telling_sentence IS NULL, summary IS NULL, flipped IS NULL, is_excerpt, outlet, article_id"""
 _METHODS = f"""
     SELECT method, settings, sample_id, max(n) AS n,
            {", ".join(f"max({c}) FILTER (metric = 'suc') AS {c}" for c in ("value", "ci_low", "ci_high"))},
@@ -61,6 +65,13 @@ _OUTLETS = f"""
     largest AS (SELECT name, row_number() OVER (PARTITION BY side ORDER BY sum(n) DESC, name) AS place
                 FROM points GROUP BY name, side QUALIFY place <= {OUTLETS_A_SIDE})
     FROM points JOIN largest USING (name) ORDER BY list_position(['left', 'center', 'right'], side), place, period"""
+_TOPICS = f"""
+    WITH sums AS (SELECT topic, side, sum(n)::BIGINT AS n, sum(n_output)::BIGINT AS n_output FROM topic_shares
+                  WHERE side <> 'center' GROUP BY ALL),
+    largest AS (SELECT topic, sum(n / n_output) AS size FROM sums GROUP BY topic HAVING count(*) = 2 AND size > 0
+                ORDER BY size DESC, topic LIMIT {TOPICS})
+    SELECT share AS value, * FROM (SELECT topic AS name, side, n, size, {wilson("n", "n_output")}
+                                   FROM sums JOIN largest USING (topic)) ORDER BY size DESC, name, side"""
 _FETCHES = """
     SELECT coalesce(side, 'unrated') AS name, list(outcome = 'ok') AS hits
     FROM (FROM fetches WHERE kind = 'article' QUALIFY fetched_at >= max(fetched_at) OVER () - INTERVAL 30 DAY)
@@ -99,6 +110,7 @@ def _figures(warehouse: Warehouse) -> Row:
         "min_articles": MIN_ARTICLES_A_POINT,
         "outlets_a_side": OUTLETS_A_SIDE,
         "methods": [row | _described(row["method"]) for row in warehouse.rows(_METHODS)],
+        "topics": warehouse.rows(_TOPICS),
         "words": warehouse.rows(_WORDS),
         "outlets": warehouse.rows(_OUTLETS),
         "fetches": [{"name": row["name"], **share(row["hits"])._asdict()} for row in warehouse.rows(_FETCHES)],

@@ -13,6 +13,7 @@ from p3core.scrape.policy import FetchPolicy
 ALLSIDES_URL = "https://www.allsides.com"
 ANALYSTS_TABLES = (
     *("outlets", "events", "articles", "event_articles", "stances", "summaries", "flips", "event_sides"),
+    *("stories", "story_articles", "blindspots", "event_framing", "framing_sentences", "topic_terms", "topic_shares"),
     *("topic_coverage", "outlet_drift", "word_bias", "summary_trust", "leaderboard"),
     *("topic_shares", "stories", "story_events", "blindspots", "event_framing", "topic_terms"),
 )

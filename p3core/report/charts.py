@@ -71,9 +71,10 @@ def _legend(axes: Axes, columns: int) -> None:
     )
 
 
-def _intervals(axes: Axes, rows: Rows, colours: Sequence[str]) -> None:
-    axes.hlines(range(len(rows)), [row["ci_low"] for row in rows], [row["ci_high"] for row in rows], list(colours))
-    axes.scatter([row["value"] for row in rows], range(len(rows)), c=list(colours), zorder=3)
+def _intervals(axes: Axes, rows: Rows, colours: Sequence[str], offset: float = 0) -> None:
+    places = [place + offset for place in range(len(rows))]
+    axes.hlines(places, [row["ci_low"] for row in rows], [row["ci_high"] for row in rows], list(colours))
+    axes.scatter([row["value"] for row in rows], places, c=list(colours), zorder=3)
     _name_rows(axes, [row["name"] for row in rows])
 
 
@@ -106,6 +107,16 @@ def words(axes: Axes, rows: Rows) -> float:
     axes.xaxis.set_major_formatter("{x:g}")
     axes.minorticks_off()
     return 0.8 * len(rows)
+
+
+@_chart
+def topics(axes: Axes, rows: Rows) -> float:
+    """The rows come in pairs: a topic's left, and its right."""
+    for offset, own in ((-0.16, rows[::2]), (0.16, rows[1::2])):
+        _intervals(axes, own, [SIDE_COLOURS[row["side"]] for row in own], offset)
+    axes.set(xlim=(0, None), xlabel="Share of the side's articles")
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    return 0.55 * len(rows)
 
 
 class Line(NamedTuple):

@@ -23,6 +23,7 @@ class Article(msgspec.Struct, omit_defaults=True):
     slant: float | None = None
     no_stance_reason: str | None = None
     caveats: tuple[str, ...] = ()  # about the reading
+    sentence: str | None = None  # the one that differs most from the other side's
     summary: str | None = None
     summary_method: str | None = None
     flipped_to: str | None = None
@@ -35,6 +36,7 @@ class Event(msgspec.Struct, omit_defaults=True):
     articles: list[Article]
     date: dt.date | None = None
     topic: str | None = None
+    missed_by: str | None = None  # the side whose blindspot its story is
 
     @property
     def has_several_sides(self) -> bool:
@@ -57,6 +59,7 @@ def event_of(rows: Sequence[Mapping[str, Any]]) -> Event:
         articles=articles,
         date=first["event_date"],
         topic=first["topic"],
+        missed_by=first["missed_by"],
     )
 
 
@@ -74,6 +77,7 @@ def _article(row: Mapping[str, Any]) -> Article:
         slant=None if row["slant"] is None else round(row["slant"], 1),
         no_stance_reason=row["no_stance_reason"],
         caveats=tuple(name for name, applies in caveats.items() if applies and stance),
+        sentence=row["telling_sentence"],
         summary=row["summary"],
         summary_method=row["summary_method"],
         flipped_to=row["flipped_to"],

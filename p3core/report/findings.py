@@ -52,18 +52,31 @@ def words(rows: Rows) -> str:
     )
 
 
+def topics(rows: Rows) -> str:
+    """For each side, the topic in which its share is furthest ahead."""
+    pairs = [sorted(own, key=itemgetter("value")) for own in _split(rows, "name").values() if _are_apart(*own)]
+    pairs.sort(key=lambda pair: pair[1]["value"] - pair[0]["value"])
+    widest = {more["side"]: (less, more) for less, more in pairs}
+    found = [
+        f"The {side} gives more of its articles to {more['name']}: "
+        f"{more['value']:.1%}, against the other side's {less['value']:.1%}."
+        for side, (less, more) in sorted(widest.items())
+    ]
+    return " ".join(found) or "No topic has a clearly larger share on one side."
+
+
 def outlets(rows: Rows) -> str:
     """Each side's mean, and the outlet whose later periods differ most clearly from its earlier ones."""
     leans = ", ".join(f"{_mean(own):+.2f} for the {side}" for side, own in _split(rows, "side").items())
     halves = [(own[: len(own) // 2], own[len(own) // 2 :]) for own in _split(rows, "name").values() if len(own) > 1]
-    moves = [pair for pair in halves if _clearness(pair) > CLEAR_MOVE]
-    if not moves:
-        return f"These outlets' articles lean {leans}. No outlet has clearly moved."
-    before, after = max(moves, key=_clearness)
+    if not halves:
+        return f"These outlets' articles lean {leans}. It takes more time to tell whether any has moved."
+    before, after = max(halves, key=_clearness)
     turn = after[0]["period"].strftime("%Y" if after[0]["unit"] == "year" else "%B %Y")
+    verdict = "is more than chance" if _clearness((before, after)) > CLEAR_MOVE else "may be chance"
     return (
-        f"These outlets' articles lean {leans}. {after[0]['name']} moved most clearly, "
-        f"from {_mean(before):+.2f} before {turn} to {_mean(after):+.2f} since."
+        f"These outlets' articles lean {leans}. The clearest move is {after[0]['name']}'s, "
+        f"from {_mean(before):+.2f} before {turn} to {_mean(after):+.2f} since, which {verdict}."
     )
 
 

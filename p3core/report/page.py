@@ -24,7 +24,7 @@ def render(content: Mapping[str, Any]) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"number": "{:,}".format, "percent": "{:.0%}".format, "decimal": "{:.2f}".format}
+    templates.filters |= {"number": "{:,}".format, "decimal": "{:.3f}".format}
     return templates.get_template("report.html").render(
         **content,
         charts=charts,

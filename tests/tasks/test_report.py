@@ -24,7 +24,7 @@ def told(number, side, title, **changes):
 
 
 def news():
-    """Forty plain events, one with markup, one with six articles a side, and lone ones from the years of a gap."""
+    """Forty plain events, one with markup, one with six articles a side, a blindspot, and old ones that skip a year."""
     odd = {"topic": '"><b>', "outlet": SCRIPT, "date": "2024-04-02"}
     long = "Judges clear the way for limits on travel from six countries as protests gather at airports"
     return [
@@ -36,6 +36,7 @@ def news():
             for n in range(6)
             for side in SIDE_WORDS
         ),
+        *(told(f"m{n}", "left", "Missed", outlet=f"Post {n}", date="2024-03-10", topic="Labor") for n in range(15)),
         told(110, "left", "ICE raids a plant", topic="Immigration"),
         told(111, "right", "Police ban travel", topic="Crime", headline="Snow and ice close U.S. roads"),
         *(
@@ -58,6 +59,7 @@ def filled(tmp_path_factory):
         own = "SELECT * EXCLUDE (run_id, commit_order) FROM stored_articles WHERE outlet = ? ORDER BY headline"
         marked, cafe = warehouse.rows(own, SCRIPT)
         (read,) = warehouse.rows("SELECT * EXCLUDE (run_id) FROM all_stances WHERE article_id = ?", cafe["article_id"])
+        (telling,) = warehouse.rows("SELECT event_id, side, article_id FROM event_sides WHERE outlet = 'left 3'")
         no_side = dict.fromkeys(("stance", "slant")) | {"reason": "not about politics"}
         flip = {"output_id": "f", "article_id": cafe["article_id"], "input_hash": cafe["headline_hash"]}
         flip |= {"method": "reframe", "from_side": "left", "to_side": "right", "is_baseline": False}
@@ -80,7 +82,9 @@ def filled(tmp_path_factory):
                     for n, (side, outcome) in enumerate(outcomes)
                 ],
             )
-            batch.add("analyses", [{"analysis": "word_bias", "sample_id": "s"}])
+            batch.add("analyses", [{"analysis": name, "sample_id": "s"} for name in ("word_bias", "topics")])
+            batch.add("story_events", warehouse.rows("SELECT event_id, event_id AS story_id FROM events"))
+            batch.add("framing_sentences", [telling | {"sentence": "A cruel ruling.", "sample_id": "s"}])
             batch.add("word_bias", [word])
     return warehouse
 
@@ -137,7 +141,7 @@ def test_markup_stays_text_and_readings_and_flips_say_what_they_are(opened, repo
     assert titles(page)[0] == SCRIPT and "taken" not in page.title() and page.locator("img, b, svg i").count() == 0
     assert page.locator("a:not([href^='https://']):not([href^='#'])").count() == 0
     assert page.locator(".event").first.locator(".stance").all_inner_texts() == [
-        "Reads as left, 70%. Slant −1.5 small model trained on",
+        "Reads as left, 70%. Slant\xa0−1.5 small model trained on",
         "No side: not about politics",
     ]
     assert "Machine-written in the right's framing" in page.locator(".flip .label").inner_text()
@@ -162,13 +166,16 @@ def test_search_finds_whole_words_and_phrases_and_filters_combine(opened, report
         '"ban immigration"': [],
     }.items():
         assert search(page, query) == expected, query
-    assert "None of this page's 48 events matches" in page.get_by_role("status").inner_text()
+    assert "None of this page's 49 events matches" in page.get_by_role("status").inner_text()
     page.get_by_role("link", name="Clear").click()
-    assert page.get_by_role("status").inner_text() == "1 to 20 of 48 events"
+    assert page.get_by_role("status").inner_text() == "1 to 20 of 49 events"
     page.locator("[name=topic]").select_option("Immigration")
     assert titles(page) == [CROWDED, "ICE raids a plant"]
-    page.locator("[name=sides]").select_option("left")
-    assert titles(page) == ["ICE raids a plant"]
+    assert page.locator(".left .sentence").inner_text() == "A cruel ruling."
+    page.locator("[name=sides]").select_option("Right's blindspots")
+    assert titles(page) == []
+    page.locator("[name=topic]").select_option("")
+    assert titles(page) == ["Missed"] and "In a blindspot of the right" in page.locator(".about").inner_text()
     page.get_by_role("link", name="Clear").click()
     page.locator("[name=since]").fill("2024-03-02")
     page.locator("[name=until]").fill("2024-03-02")
@@ -228,10 +235,11 @@ def test_back_and_reload_keep_the_list_and_the_place(opened, report, tmp_path):
 
 def test_charts_have_conclusions_and_the_reader_chooses_the_outlets(opened, report):
     page = opened(report, "#figures")
-    assert page.locator("svg:visible").count() == page.locator(".finding:visible").count() == 5
+    assert page.locator("svg:visible").count() == page.locator(".finding:visible").count() == 6
     assert "<i>$x$" in page.locator("svg text").all_text_contents()
     text = page.inner_text("main")
     assert "Only 25% of right outlets' pages gave a full text, against 100% of left outlets'" in text
+    assert "The left gives more of its articles to Labor: 17.0%, against the other side's 0.0%." in text
     assert "lead\nThe article's first sentences" in text
 
     def line(outlet):
@@ -262,7 +270,7 @@ def test_it_fits_a_small_phone_and_its_charts_follow_dark_mode(opened, report):
 def test_a_full_page_says_where_it_stops_and_options_reach_the_rest(opened, filled, p3, tmp_path, monkeypatch):
     monkeypatch.setattr("tasks.report.MAX_BYTES", 1)
     page = opened(write_report(filled, tmp_path / "cut.html"), java_script_enabled=False)
-    said = "This page holds 1 of the 48 events: those that several sides told, back to 2024-04-02."
+    said = "This page holds 1 of the 49 events: those that several sides told, back to 2024-04-02."
     assert titles(page) == [SCRIPT] and page.locator(".notice").first.inner_text().startswith(said)
     assert "This page holds" not in write_report(filled, tmp_path / "all.html", everything=True).read_text()
     p3("report", "--warehouse", filled.folder, "--since", "2018-05-01", "--until", "2020-05-01", "--out", "old.html")

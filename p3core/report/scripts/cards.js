@@ -30,7 +30,7 @@ function reading({ stance, percent, slant, caveats = [], no_stance_reason: reaso
     "p",
     { className: "stance" },
     dot && element("span", { className: `scale ${stance}`, ariaHidden: "true" }, dot),
-    `Reads as ${stance}, ${percent}%${hasSlant ? `. Slant ${signed(slant)}` : ""}`,
+    `Reads as ${stance}, ${percent}%${hasSlant ? `. Slant\u00a0${signed(slant)}` : ""}`,
     caveats.flatMap((caveat) => [" ", element("span", { className: "caveat" }, caveat)]),
   );
 }
@@ -45,7 +45,7 @@ function head(article) {
   return [source(article), element("p", { className: "headline" }, linked), reading(article)];
 }
 
-function outputs({ summary, summary_method: method, flip, flipped_to: side }) {
+function outputs({ sentence, summary, summary_method: method, flip, flipped_to: side }) {
   const label = (text) => element("p", { className: "label" }, text);
   const runs = flip?.flatMap(([words, isNew]) => [" ", isNew ? element("ins", {}, words) : words]).slice(1);
   return [
@@ -56,6 +56,8 @@ function outputs({ summary, summary_method: method, flip, flipped_to: side }) {
         label(`Machine-written in the ${side}'s framing. No outlet published it`),
         element("p", { className: "headline" }, runs),
       ),
+    sentence && label("Its sentence that differs most from the other side's"),
+    sentence && element("p", { className: "sentence" }, sentence),
     summary && label(`Machine-made summary (${method})`),
     summary && element("p", { className: "summary" }, summary),
   ].filter(Boolean);
@@ -69,6 +71,7 @@ function about(event, sides) {
     event.date,
     event.topic && element("a", { href: addressOf("events", { topic: event.topic }) }, event.topic),
     [element("span", { className: "bar", ariaHidden: "true" }, shares), counts.map(([side, n]) => `${n} ${side}`).join(", ")],
+    event.missed_by && element("strong", { className: `blindspot ${event.missed_by}` }, `In a blindspot of the ${event.missed_by}`),
     gap !== null && `Slant gap ${signed(Math.round(10 * gap) / 10)}`,
   ];
   return element("p", { className: "about" }, parts.filter(Boolean).map((part) => element("span", {}, part)));
@@ -93,10 +96,10 @@ function eventCard(event, { isWhole = false, articles = event.articles } = {}) {
   ];
   const link = (text) => element("a", { href: addressOf("event", { id: event.id }) }, text);
   const hasOthers = sides.some((side) => ofSide(articles, side).length > 1);
-  const hasOutputs = articles.some((article) => article.summary || article.flip);
+  const hasOutputs = articles.some((article) => outputs(article).length);
   const more = hasOthers
     ? element("p", { className: "more" }, link(`All ${counted(articles.length, "article")}`))
-    : hasOutputs && element("p", { className: "more on-phone" }, link("Summaries and flips"));
+    : hasOutputs && element("p", { className: "more on-phone" }, link("More on each side"));
   return element(
     "article",
     { className: isWhole ? "event whole" : "event" },

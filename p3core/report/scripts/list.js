@@ -6,11 +6,11 @@ const events = JSON.parse(document.getElementById("data").textContent); // those
 const form = document.getElementById("filters");
 
 const hasSide = (event, side) => event.articles.some((article) => article.side === side);
-const TOLD_BY = new Map([
+const COVERAGES = new Map([
   ["all", (event) => SIDES.every((side) => hasSide(event, side))],
   ["both", (event) => hasSide(event, "left") && hasSide(event, "right")],
-  ["left", (event) => hasSide(event, "left") && !hasSide(event, "right")],
-  ["right", (event) => hasSide(event, "right") && !hasSide(event, "left")],
+  ["missed-by-right", (event) => event.missed_by === "right"],
+  ["missed-by-left", (event) => event.missed_by === "left"],
 ]);
 const SORT_KEYS = new Map([
   ["newest", (event) => (event.date ? -Date.parse(event.date) : Infinity)],
@@ -19,7 +19,7 @@ const SORT_KEYS = new Map([
   ["gap", (event) => -(slantGap(event) ?? -Infinity)],
 ]);
 
-const articleText = (article) => (article.text ??= searchable([article.outlet, article.headline, article.summary]));
+const articleText = (article) => (article.text ??= searchable([article.outlet, article.headline, article.sentence, article.summary]));
 const eventText = (event) => (event.text ??= searchable([event.title, event.topic]) + event.articles.map(articleText).join(""));
 
 function sortedBy(key, items) {
@@ -33,7 +33,7 @@ function findEvents({ topic, outlet, since, until, sides, order }, matches) {
       (!until || event.date <= until) &&
       (!topic || event.topic === topic) &&
       (!outlet || event.articles.some((article) => article.outlet === outlet)) &&
-      (TOLD_BY.get(sides)?.(event) ?? true) &&
+      (COVERAGES.get(sides)?.(event) ?? true) &&
       (!matches || matches(eventText(event))),
   );
   return SORT_KEYS.has(order) ? sortedBy(SORT_KEYS.get(order), found) : found;

@@ -33,7 +33,10 @@ def test_a_drift_has_a_direction_only_beyond_chance(right, ending):
 
 @pytest.mark.parametrize(
     ("n", "ending"),
-    [(500, "Post moved most clearly, from +0.10 before 2020 to -0.30 since."), (5, "No outlet has clearly moved.")],
+    [
+        (500, "Post's, from +0.10 before 2020 to -0.30 since, which is more than chance."),
+        (5, "Blog's, from -0.90 before 2020 to +0.70 since, which may be chance."),
+    ],
 )
 def test_an_outlet_has_moved_only_on_enough_articles(n, ending):
     leans = {("Post", 2018, n): 0.1, ("Post", 2020, n): -0.3, ("Blog", 2018, 5): -0.9, ("Blog", 2020, 5): 0.7}
@@ -41,4 +44,4 @@ def test_an_outlet_has_moved_only_on_enough_articles(n, ending):
         {"name": name, "side": "left", "unit": "year", "period": dt.date(year, 1, 1), "value": lean, "n": count}
         for (name, year, count), lean in leans.items()
     ]
-    assert findings.outlets(rows) == f"These outlets' articles lean -0.10 for the left. {ending}"
+    assert findings.outlets(rows) == f"These outlets' articles lean -0.10 for the left. The clearest move is {ending}"
