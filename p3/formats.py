@@ -64,7 +64,8 @@ WRITERS: dict[str, Callable[[DuckDBPyConnection, str, BinaryIO], None]] = {
 
 def export(connection: DuckDBPyConnection, table: str, target: Path, form: str | None) -> None:
     """The file appears whole or not at all. Without `form`, its suffix says which."""
-    if not form and (form := target.suffix.lower().removeprefix(".")) not in ("csv", "jsonl", "parquet"):
+    suffix = target.suffix.lower().removeprefix(".")
+    if not form and suffix not in ("csv", "jsonl", "parquet"):
         raise InputError(f"{target} does not end in .csv, .jsonl or .parquet, so its format is not known")
     if target.is_dir() or (form == "hf" and target.exists()):
         raise InputError(f"{target} exists, and p3 replaces no folder")
@@ -77,7 +78,7 @@ def export(connection: DuckDBPyConnection, table: str, target: Path, form: str |
             write_data_set(connection, table, partial, _BATCH_ROWS)
         else:
             with partial.open("wb") as out:
-                WRITERS[form](connection, f"FROM {table}", out)
+                WRITERS[form or suffix](connection, f"FROM {table}", out)
         partial.replace(target)
 
 

@@ -143,7 +143,7 @@ def outlets(axes: Axes, rows: Rows) -> float:
     """Every outlet's line, broken at each period that it lacks. The page shows some, and has their key."""
     step = YEARLY if rows[0]["unit"] == "year" else MONTHLY
     first, last = min(row["period"] for row in rows), max(row["period"] for row in rows)
-    periods = [start.date() for start in rrule(step, first, until=last)]
+    periods = [start.date() for start in rrule(step, first, until=last)]  # type: ignore[arg-type]
     values = {(row["name"], row["period"]): row["value"] for row in rows}
     for line in outlet_lines(rows):
         own = [values.get((line.name, period), math.nan) for period in periods]
