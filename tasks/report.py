@@ -29,7 +29,8 @@ _TOTALS = f"""
            count(DISTINCT outlet) AS outlets, (SELECT count(*) FROM stored_articles) AS stored
     FROM (SELECT event_id, date AS event_date FROM events) JOIN event_articles USING (event_id)
     JOIN stored_articles USING (article_id) WHERE {_IN_PERIOD}"""
-_BLINDSPOTS = "SELECT event_id, missed_by FROM blindspots JOIN story_events USING (story_id)"
+_BLINDSPOTS = """SELECT event_id, side AS missed_by FROM story_verdicts JOIN stored_story_events USING (story_id)
+                 WHERE is_blindspot"""
 _TELLING = "SELECT event_id, article_id, sentence AS telling_sentence FROM framing_sentences"
 # Events that can be compared come first, and so do an event's articles that have the most to show.
 _ARTICLES = f"""
