@@ -12,7 +12,7 @@ import sys
 
 from sklearn.metrics import balanced_accuracy_score
 
-from p3core.corpus.prose import sentences
+from p3core.corpus.furniture import own_sentences
 from p3core.entailment import Entailment
 from p3core.selection import first_fault
 from p3core.summarize.faithfulness import Faithfulness
@@ -23,7 +23,7 @@ if __name__ == "__main__":
     with gzip.open(sys.argv[1], "rt") as lines:
         rows = list(map(json.loads, lines))
     for row in rows:
-        checked = Faithfulness(sentences(row["document"]), lambda: model)
+        checked = Faithfulness(own_sentences(row["document"]), lambda: model)
         row["passes"] = not first_fault(row["summary"], checked.gates())
         row["passes on facts"] = not first_fault(row["summary"], [checked.invents_nothing, checked.is_supported])
         row["half"] = "held-out half" if hashlib.md5(row["id"].encode()).digest()[0] % 2 else "tuning half"

@@ -31,8 +31,12 @@ def train(
             score_stances(this, settings)
         elif model == "flipper":
             train_flipper(this, settings, minutes, base)
+        elif model == "summarizer":
+            from tasks.train_summarizer import train_summarizer  # these three bring in torch
+
+            train_summarizer(this, settings, minutes, learn_from)
         elif model == "p3sum":
-            from tasks.train_p3sum import train_p3sum  # these two bring in torch
+            from tasks.train_p3sum import train_p3sum
 
             train_p3sum(this, settings, preset, minutes, base, learn_from)
         else:

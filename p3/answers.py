@@ -29,7 +29,7 @@ def stance_answers(reader: "StanceReader", texts: Sequence[str], explain: bool) 
 
 
 def summary_answers(method: "Summarizer", texts: Sequence[str], support: bool) -> list[Answer]:
-    from p3core.corpus.prose import sentences
+    from p3core.corpus.furniture import own_sentences
     from p3core.stance.model import stances
     from p3core.summarize.faithfulness import Faithfulness
 
@@ -40,7 +40,7 @@ def summary_answers(method: "Summarizer", texts: Sequence[str], support: bool) -
         row |= {"article_stance": summary and before, "summary_stance": summary and after}
         row |= {"is_fallback": bool(summary and reason), "reason": reason}
         if support:
-            traced = Faithfulness(sentences(text), lambda: method.tools.entailment).traced(summary or "")
+            traced = Faithfulness(own_sentences(text), lambda: method.tools.entailment).traced(summary or "")
             row["sentences"] = [each._asdict() for each in traced]
         rows.append(row)
     return rows

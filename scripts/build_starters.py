@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from p3core.cards import STARTERS, Model
-from tasks import train_flipper, train_slant, train_stance
+from tasks import train_flipper, train_slant, train_stance, train_summarizer
 from tasks.corpus import with_texts
 from tasks.models import ROLES
 from tasks.settings import Settings
@@ -20,6 +20,10 @@ STANCE_BASE = "answerdotai/ModernBERT-large"
 def plan(warehouse: Warehouse, role: str, start: Model | None) -> Plan:
     if role == "flipper":
         return train_flipper.flipper_plan(warehouse, Settings(), train_flipper.learn_lexicon(warehouse))
+    if role == "summarizer":
+        if not (found := train_summarizer.summarizer_plan(warehouse, None)):
+            raise SystemExit("the warehouse has none of the labelled articles")
+        return found
     articles = train_stance.training_articles(warehouse)
     material = train_slant.Material(role, with_texts(warehouse, articles.get(role, articles["stance"])), [])
     if role != "stance":

@@ -64,6 +64,8 @@ class Methods:
             settings.p3sum,
             self._trained,
             self._written,
+            self._in_use["summarizer"],
+            settings.summary_writer,
         )
 
     def _written(self, method: Summarizer, texts: list[str]) -> dict[str, str]:

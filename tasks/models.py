@@ -18,7 +18,7 @@ from warehouse.store import Row, Warehouse
 
 log = logging.getLogger(__name__)
 
-ROLES = ("stance", "small", "guide", "judge", "flipper")  # that have a starter
+ROLES = ("stance", "small", "guide", "judge", "summarizer", "flipper")  # that have a starter
 OTHER_HALF = {"guide": "judge", "judge": "guide"}
 UNFINISHED = "-at-"  # in the id of a model whose time ran out, before its share of the steps in thousandths
 MIN_HELD_OUT = 30  # examples that a new model must be compared on

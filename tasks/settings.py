@@ -100,6 +100,7 @@ class Settings:
     flip_methods: tuple[str, ...] = ("reframe", "copy")
     summary_words: int | None = None
     summary_model: str = SUMMARY_MODEL
+    summary_writer: str | None = None  # a summary method that writes for `guided`, such as prompted-rubric
     flipper_base: str = "facebook/bart-base"
     entailment_model: str = ENTAILMENT_MODEL
     faithfulness_model: str = "FacebookAI/roberta-large-mnli"
@@ -123,6 +124,8 @@ class Settings:
             raise ValueError(f"stance_limit is {self.stance_limit}, and must be 0 or more")
         if self.summary_words is not None and self.summary_words not in SUMMARY_WORDS:
             raise ValueError(f"a summary has {SUMMARY_WORDS[0]} to {SUMMARY_WORDS[-1]} words, not {self.summary_words}")
+        if "guided" in (self.summary_writer or "").split(":"):
+            raise ValueError("summary_writer writes for guided, so it must be another method, such as prompted-rubric")
         if self.faithfulness_model == self.entailment_model:
             raise ValueError(f"{self.entailment_model} is in the gates, so it may not be the faithfulness_model")
         if self.guide.model and self.guide.model == self.judge.model:

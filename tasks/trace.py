@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from p3core.corpus.prose import sentences
+from p3core.corpus.furniture import own_sentences
 from p3core.entailment import Entailment
 from p3core.metrics.stance import stance_kept
 from p3core.progress import progress
@@ -35,7 +35,7 @@ def trace_summaries(run: Run, settings: Settings) -> None:
                 {"output_id": row["output_id"], "position": position, **support._asdict()}
                 for row in rows
                 for position, support in enumerate(
-                    Faithfulness(sentences(row["text"]), entailment).traced(row["summary"]), 1
+                    Faithfulness(own_sentences(row["text"]), entailment).traced(row["summary"]), 1
                 )
             ]
             kept = {"suc": stance_kept(read, column(rows, "text"), column(rows, "summary"))["suc"]}

@@ -14,6 +14,7 @@ SAMPLE = Path(__file__).parents[1] / "sample" / "news.jsonl"
 SAMPLE_WAREHOUSE = "p3-sample-warehouse"
 Trainable = Literal[
     "stance",
+    "summarizer",
     "flipper",
     "p3sum",
     "autoencoder",
@@ -107,7 +108,7 @@ def scrape(
 def train(
     model: Annotated[
         Trainable,
-        typer.Argument(metavar="MODEL", help="stance, flipper, p3sum, autoencoder, or another flip baseline."),
+        typer.Argument(metavar="MODEL", help="stance, summarizer, flipper, p3sum, or a flip baseline."),
     ],
     base: Annotated[str | None, typer.Option(metavar="CHECKPOINT", help="Fine-tune this pretrained model.")] = None,
     role: Annotated[
@@ -118,7 +119,7 @@ def train(
     ] = None,
     learn_from: Annotated[
         str | None,
-        typer.Option(metavar="METHOD", help="Writes what lacks: summaries for p3sum, labels for stance."),
+        typer.Option(metavar="METHOD", help="Writes what lacks: summaries, or labels for stance."),
     ] = None,
     labels: Annotated[
         str | None, typer.Option(metavar="FILE", help="Your own texts for stance, with the columns text and slant.")
@@ -132,8 +133,8 @@ def train(
 
     misplaced = {
         "--role": role and model != "stance",
-        "--preset": preset and model in ("stance", "flipper"),
-        "--learn-from": learn_from and model not in ("stance", "p3sum"),
+        "--preset": preset and model in ("stance", "summarizer", "flipper"),
+        "--learn-from": learn_from and model not in ("stance", "summarizer", "p3sum"),
         "--labels": labels and model != "stance",
         "--base": base and model not in ("stance", "flipper", "p3sum"),
     }
@@ -141,6 +142,8 @@ def train(
         raise InputError(f"{wrong[0]} does not go with `p3 train {model}`")
     if model == "stance" and learn_from not in (None, "prompted"):
         raise InputError("the stance model learns from `--learn-from prompted` alone: the language model's labels")
+    if model == "summarizer" and not (learn_from or "prompted").startswith("prompted"):
+        raise InputError("the summariser learns from a language model alone: use `--learn-from prompted-rubric`")
     if base and role == "small":
         raise InputError("--base does not go with `--role small`, which is a bag of words")
     settings = load_settings(warehouse=warehouse, limit=limit)

@@ -26,7 +26,8 @@ _CARD = (
 _GLUED_CARD = re.compile(_CARD % "")
 # With a space before the headlines, the first name could pass for the surname.
 _SPACED_CARD = re.compile(r"(?!(?P<first>\w+) (?P<last>\w+) (?P=first) (?:\S+ ){0,2}(?P=last))" + _CARD % " ")
-_MAX_CARD_LENGTH = 900
+_POST_END = re.compile(r"\(@\w{1,20}\) [A-Z][a-z]+ \d{1,2}, \d{4}\s*$")
+_MAX_CARD_LENGTH, _MAX_POST_LENGTH, _END = 900, 500, 30  # characters
 _OWN_LINE = re.compile(r"(?<=\w)\n(?=[A-Z\"“][^\n]{100})")  # the line after it is too long to have been wrapped
 _MARKS = ",.:/()|@-\"'?!#"
 # "Photo: Jo Doe/AP" becomes "UcU UdUU". Lower-case words vanish.
@@ -39,8 +40,8 @@ _SHAPE = str.maketrans(
 
 def own_paragraphs(text: str) -> list[str]:
     """The paragraphs that the author wrote. None are left of a gallery."""
-    parts = [part for part in paragraphs(without_hover_cards(_OWN_LINE.sub("\n\n", text))) if not is_widget(part)]
-    return _without_furniture(parts)
+    text = _without_embedded_posts(without_hover_cards(_OWN_LINE.sub("\n\n", text)))
+    return _without_furniture([part for part in paragraphs(text) if not is_widget(part)])
 
 
 def own_sentences(text: str) -> list[str]:
@@ -69,18 +70,30 @@ def _without_last_card(text: str) -> str:
     return text[: card.end("kept")] if card else text
 
 
+def _without_embedded_posts(text: str) -> str:
+    """A post from social media ends in its author's handle and its date. Its words are not the article's."""
+    if "(@" not in text:
+        return text
+    return "\n".join(line for line in text.split("\n") if len(line) > _MAX_POST_LENGTH or not _POST_END.search(line))
+
+
 def cells(pieces: Sequence[str]) -> tuple[NDArray[np.intp], NDArray[np.uint32], NDArray[np.float64]]:
-    """The model's input as rows, columns and values: each piece's words and their shapes, alone and in pairs."""
-    rows, columns = [], []
-    for view in (pieces, [piece.translate(_SHAPE) for piece in pieces]):
+    """The model's input as rows, columns and values: words and their shapes, alone and in pairs.
+
+    A piece's end is read once more by itself, because a credit there marks a caption of any length.
+    """
+    shapes = [piece.translate(_SHAPE) for piece in pieces]
+    rows, keys, values = [], [], []
+    for salt, view in enumerate((pieces, shapes, [piece[-_END:].translate(_SHAPE) for piece in pieces])):
         words = hash_each([f"0start {piece} 0end" for piece in view])
-        joined, owners = np.concatenate(words), np.repeat(np.arange(len(words)), list(map(len, words)))
+        lengths, joined = np.array(list(map(len, words))), np.concatenate(words) + np.uint32(salt)
+        owners = np.repeat(np.arange(len(words)), lengths)
         is_pair = owners[1:] == owners[:-1]
-        rows += [owners, owners[1:][is_pair]]
-        columns += [joined + (view is pieces), ngrams(joined + (view is pieces), 2)[is_pair]]
-    owners = np.concatenate(rows)
-    buckets = np.concatenate(columns) * np.uint32(0x9E3779B1) >> (32 - BUCKET_BITS)
-    return owners, buckets, np.bincount(owners)[owners] ** -0.5
+        rows.append(np.concatenate([owners, owners[1:][is_pair]]))
+        keys += [joined, ngrams(joined, 2)[is_pair]]
+        values.append((4.0 * lengths[rows[-1]]) ** -0.5)
+    buckets = np.concatenate(keys) * np.uint32(0x9E3779B1) >> (32 - BUCKET_BITS)
+    return np.concatenate(rows), buckets, np.concatenate(values)
 
 
 def furniture_odds(pieces: Sequence[str]) -> NDArray[np.float64]:

@@ -1,6 +1,7 @@
 """Learning what page furniture looks like, from what recurs within an outlet and from labelled sentences."""
 
 import random
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -16,6 +17,7 @@ MIN_REPEATS = 3  # articles of one outlet that have the paragraph
 MIN_OWN_SHARE = 0.8  # of those that have it. What several outlets print is a quotation, or an agency's text
 MAX_SHARED = 0.5  # of an article's paragraphs recur. With more, it is a copy or a round-up of other articles
 PROSE_AN_ARTICLE, MAX_WEIGHT = 4, 10
+_CREDIT = re.compile(r"(?<=\.) \((?:[A-Z][\w.'’-]* ?){1,4}+/ ?[A-Z][\w /.-]{1,40}\)$")  # ". (Jo Doe/Agency)"
 _STEP = 0.05  # weights are stored in whole steps, which compress well
 
 
@@ -32,11 +34,14 @@ def examples(articles: Iterable[tuple[str, str]]) -> dict[str, int]:
         once = [part for part in prose if part not in outlets_of or outlets_of[part].total() == 1]
         if len(once) < MAX_SHARED * len(prose):
             continue
-        found |= dict.fromkeys(chance.sample(once, min(PROSE_AN_ARTICLE, len(once))), 0)
+        body = [part for part in once[1:-2] if not _CREDIT.search(part)]  # captions and biographies hide at the ends
+        found |= dict.fromkeys(chance.sample(body, min(PROSE_AN_ARTICLE, len(body))), 0)
         for part in all_paragraphs(text):
             uses = outlets_of[part]
             is_standing = uses[outlet] >= max(MIN_REPEATS, MIN_OWN_SHARE * uses.total())
-            if is_marked_furniture(part) or (is_standing and not _has_quotation(part)):
+            if credit := _CREDIT.search(part):  # which teaches how a caption reads without one
+                found |= dict.fromkeys((part, part[: credit.start()]), uses.total())
+            elif is_marked_furniture(part) or (is_standing and not _has_quotation(part)):
                 found[part] = uses.total()
     return found
 

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import Any
 
-from p3core.corpus.prose import sentences, split_sentences
+from p3core.corpus.furniture import own_sentences
+from p3core.corpus.prose import split_sentences
 from p3core.entailment import Entailment
 from p3core.metrics.stance import Scores
 from p3core.pretrained import checkpoint, quiet_transformers, torch_device
@@ -24,7 +25,7 @@ def _by_entailment(model: Callable[[], Entailment], articles: Sequence[str], sum
     """As SummaC does: the mean, over a summary's sentences, of the probability that the article entails it."""
     means = []
     for article, summary in zip(articles, summaries, strict=True):
-        checked = Faithfulness(sentences(article), model)
+        checked = Faithfulness(own_sentences(article), model)
         supports = [checked.support(sentence)[0] for line in summary.splitlines() for sentence in split_sentences(line)]
         means.append(sum(supports) / (len(supports) or 1))
     return {"faithfulness": means}

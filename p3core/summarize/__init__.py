@@ -7,7 +7,7 @@ from p3core.summarize.lead import Lead
 from p3core.summarize.method import Summarizer, Tools
 from p3core.summarize.p3sum import P3Sum, P3SumRaw, P3SumUnguided
 from p3core.summarize.plain import Plain, PlainPreserve
-from p3core.summarize.prompted import Prompted, PromptedPreserve
+from p3core.summarize.prompted import Prompted, PromptedPreserve, PromptedRubric
 
 SUMMARIZERS: dict[str, type[Summarizer]] = {
     method.kind: method
@@ -21,6 +21,7 @@ SUMMARIZERS: dict[str, type[Summarizer]] = {
         PlainPreserve,
         Prompted,
         PromptedPreserve,
+        PromptedRubric,
         Lead,
     )
 }

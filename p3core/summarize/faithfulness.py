@@ -6,13 +6,20 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from p3core import facts
-from p3core.corpus.prose import has_open_quotation, is_finished, split_sentences
+from p3core.corpus.prose import has_open_quotation, split_sentences
 from p3core.entailment import Entailment
 from p3core.selection import Gate, first_fault, select
+from p3core.summarize.wording import Wording
 
 MIN_SUPPORT = 0.4  # the probability that a sentence's sources entail it
 MAX_SOURCES = 3
-SENTENCE_WORDS = range(8, 70)  # a shorter one leans on its neighbours, and a longer one is a list or a passage
+MAX_GAP = 4  # sentences between a speaker's name and their words
+NEAR = 4  # words on either side of a number, among which is what it counts
+_FILLERS = ("percent", "million", "billion", "about", "than", "more", "that", "with", "from", "said")
+_BY_THE_AUTHOR = re.compile(
+    r"^The author (?:(?:writes|adds): “(.*)”$|(?:also )?(?:argues|says|writes|adds|contends|warns) (?:that )?)"
+    r"|,? (?:and )?the author (?:argues|says|writes|adds|contends|warns)(?: that)?,?"
+)
 # "..., Marsh said." and "Marsh said that ...": the speaker stands outside what was said.
 _CREDITS = (
     re.compile(
@@ -34,11 +41,6 @@ class Support(NamedTuple):
     fault: str | None  # by the first gate that it fails
 
 
-def stands_alone(sentence: str) -> bool:
-    """Whether it can be lifted out of its article. A quotation without its speaker would read as the author's view."""
-    return sentence.count(" ") + 1 in SENTENCE_WORDS and is_finished(sentence) and not _is_bare_quotation(sentence)
-
-
 class Faithfulness:
     """Checks summaries of one article, given as its sentences. A sentence that candidates share is checked once."""
 
@@ -47,11 +49,18 @@ class Faithfulness:
         words = [facts.words(part) for part in parts]
         self._keys, self._wording = list(map(_keys, parts)), " ".join(map(" ".join, words))
         self._vocabulary, self._numbers = set(self._wording.split()), facts.numbers(" ".join(parts))
+        self._counted = {pair for part in parts for pair in _numbers_and_neighbours(part)}
         self._sources: dict[str, list[int]] = {}
         self._support: dict[str, tuple[float, tuple[int, ...]]] = {}
 
     def gates(self) -> list[Gate]:
-        return [self.invents_nothing, self.closes_quotations, self.keeps_speakers, self.is_supported]
+        return [
+            self.invents_nothing,
+            self.closes_quotations,
+            self.keeps_numbers,
+            self.keeps_speakers,
+            self.is_supported,
+        ]
 
     def traced(self, summary: str) -> list[Support]:
         found = []
@@ -61,20 +70,15 @@ class Faithfulness:
             found.append(Support(sentence, premise, support, first_fault(sentence, self.gates())))
         return found
 
-    def mended(self, draft: Sequence[str]) -> list[str]:
-        """With the article's own sentence for each that fails a gate. Empty where all fail."""
-        passes = {sentence: not first_fault(sentence, self.gates()) for sentence in draft}
-        closest = {sentence: self._parts[index] for sentence in draft for index in self.sources(sentence)[:1]}
-        restored = {source for s, source in closest.items() if not passes[s] and stands_alone(source)}
-        # Two sentences may have had one source, which now says both.
-        kept = (closest[s] if closest.get(s) in restored else s if passes[s] else "" for s in draft)
-        return list(filter(None, dict.fromkeys(kept))) if any(passes.values()) else []
+    def passes(self, sentence: str) -> bool:
+        return not first_fault(sentence, self.gates())
 
     def verdict(self, drafts: Sequence[str]) -> str:
         """Why drafts of which nothing could be mended were given up."""
         return select(drafts, [0] * len(drafts), self.gates()).reason or "no sentence of a draft passed on its own"
 
     def invents_nothing(self, summary: str) -> str | None:
+        summary = " ".join(map(_claim, split_sentences(summary)))
         added = (facts.capitalised(summary) - self._vocabulary) | (facts.numbers(summary) - self._numbers)
         added |= {quoted for quoted in facts.quotations(summary) if quoted not in self._wording}
         return f"has {facts.listed(added)}, which the article lacks" if added else None
@@ -82,14 +86,39 @@ class Faithfulness:
     def closes_quotations(self, summary: str) -> str | None:
         return "leaves it unclear where a quotation starts or ends" if has_open_quotation(summary) else None
 
+    def keeps_numbers(self, summary: str) -> str | None:
+        """A figure must stand near some word that it stands near in the article."""
+        for pairs in map(_numbers_and_neighbours, split_sentences(summary)):
+            if moved := {number for number, _ in pairs} - {number for number, _ in pairs & self._counted}:
+                return f"has {facts.listed(moved)} for something else than the article has"
+        return None
+
     def keeps_speakers(self, summary: str) -> str | None:
         for sentence in split_sentences(summary):
-            if _is_bare_quotation(sentence):
+            if Wording(sentence).is_bare_quotation:
                 return f"has a quotation without its speaker: {sentence!r}"
-            for source in self.sources(sentence)[:1]:
-                if not facts.names_a_speaker(sentence) and _is_claim(sentence, self._parts[source]):
-                    return f"gives as fact what the article has someone say: {sentence!r}"
+            if self._copied(sentence) is not None:
+                continue
+            for source in self.sources(claim := _claim(sentence))[:1]:
+                if not facts.names_a_speaker(claim) and _is_claim(claim, self._parts[source]):
+                    return f"gives as fact, or as the author's, what the article has someone say: {sentence!r}"
+            for speaker, said in Wording(claim).speeches:
+                if not any(self._may_speak(speaker, source) for source in self.sources(said)[:1] or [0]):
+                    return f"gives {speaker} the words of someone else: {sentence!r}"
         return None
+
+    def _may_speak(self, speaker: str, source: int) -> bool:
+        """Whether the article names them there, or before it with no other speaker in between."""
+        for part in reversed(self._parts[max(0, source - MAX_GAP) : source + 1]):
+            if speaker in (wording := Wording(part)).unquoted:
+                return True
+            if wording.speeches:
+                return False
+        return True
+
+    def _copied(self, sentence: str) -> int | None:
+        """The sentence of the article that this one repeats, but for a connective or "The author argues that"."""
+        return next((i for i in self.sources(_claim(sentence))[:1] if _bare(self._parts[i]) == _bare(sentence)), None)
 
     def is_supported(self, summary: str) -> str | None:
         weak = (sentence for sentence in split_sentences(summary) if self.support(sentence)[0] < MIN_SUPPORT)
@@ -110,7 +139,9 @@ class Faithfulness:
 
     def support(self, sentence: str) -> tuple[float, tuple[int, ...]]:
         """The probability that it follows from its sources, and which. The fewest that are enough are taken."""
-        if sentence not in self._support:
+        if (copied := self._copied(sentence)) is not None:
+            return 1.0, (copied,)
+        if (sentence := _claim(sentence)) not in self._support:
             sources, best = self.sources(sentence), (0.0, tuple[int, ...]())
             choices = [sources[:count] for count in range(1, len(sources) + 1)]
             choices += [[index - 1, index] for index in sources[:1] if index]  # the one before says who "she" is
@@ -130,8 +161,25 @@ def _keys(text: str) -> set[str]:
     return facts.longer_words(text) | set(map(" ".join, pairwise(facts.words(text))))
 
 
-def _is_bare_quotation(sentence: str) -> bool:
-    return sentence.startswith(("“", '"')) and sentence.endswith(("”", '"')) and not facts.names_a_speaker(sentence)
+def _claim(sentence: str) -> str:
+    """Without its attribution to the author, which the article cannot be expected to have."""
+    claim = _BY_THE_AUTHOR.sub(lambda found: found[1] or "", sentence)
+    return claim[:1].upper() + claim[1:]
+
+
+def _bare(sentence: str) -> list[str]:
+    return re.findall(r"\w+", Wording(_claim(sentence)).unconnected.lower())
+
+
+def _numbers_and_neighbours(sentence: str) -> set[tuple[str, str]]:
+    tokens = [token for token in re.findall(r"\d+(?:[.,]\d+)*|[a-z]{4,}", sentence.lower()) if token not in _FILLERS]
+    return {
+        (token.replace(",", ""), other[:5])
+        for at, token in enumerate(tokens)
+        if token[0].isdigit()
+        for other in tokens[max(0, at - NEAR) : at + NEAR + 1]
+        if other.isalpha()
+    }
 
 
 def _is_claim(sentence: str, source: str) -> bool:

@@ -1,17 +1,23 @@
-"""`guided`: another method drafts from the article's news and stance, the gates mend, and the guide composes."""
+"""`guided`: the chooser picks sentences, the editor makes them stand alone, and the guide and the checker read them.
+
+As `guided:METHOD`, that method writes the sentences instead, and the checker mends them.
+"""
 
 import re
+from functools import cached_property
 from typing import Any
 
 from p3core.selection import NO_ANSWER, Output
-from p3core.summarize.compose import Article
-from p3core.summarize.extractive import Extractive
-from p3core.summarize.faithfulness import MIN_SUPPORT, Faithfulness
-from p3core.summarize.lead import opening
+from p3core.summarize.chooser import Chooser, Reading
+from p3core.summarize.cues import Article
+from p3core.summarize.draft import Drafting
+from p3core.summarize.extractive import CANDIDATES, Extractive
+from p3core.summarize.faithfulness import MIN_SUPPORT
+from p3core.summarize.lead import bounded, opening
 from p3core.summarize.method import Tools, without_cut_off_end
 
 DRAFTS = 4
-OPENING, CARRIERS = 3.0, 2  # what the writer reads: so many times the summary's length, and so many sentences besides
+MENDING_COST = 1.0  # of each sentence that a draft loses, beside the guide's weight
 _ENDS_A_QUOTATION = re.compile(r"\b(\w+)(?:[.,][”\"]|[”\"]\.)")
 _RUNS_ON = re.compile(r"\b(\w+)([”\"])(?= [A-Z](?!\w*(?: [A-Z]\w*){0,3} sa(?:id|ys)\b)|$)")
 
@@ -24,36 +30,56 @@ class Guided(Extractive):
         from p3core.summarize import summarizer
 
         super().__init__(tools, argument)
-        self.writer = summarizer(argument or "plain", tools)
-        self.batch_size = 2 * self.writer.batch_size
+        name = argument or tools.summary_writer
+        self.writer = summarizer(name, tools) if name else None
+        self.batch_size = 2 * self.writer.batch_size if self.writer else 40
 
     @property
     def model_id(self) -> str | None:
-        return self.writer.model_id
+        return self.writer.model_id if self.writer else self.tools.chooser.model_id
 
     @property
     def settings(self) -> dict[str, Any]:
         gates = {"entailment": self.tools.entailment_checkpoint, "support": MIN_SUPPORT}
-        return self.writer.settings | super().settings | gates | {"drafts": DRAFTS}
+        written = self.writer.settings | {"writer": self.writer.name, "drafts": DRAFTS} if self.writer else {}
+        return written | super().settings | gates
+
+    @cached_property
+    def chooser(self) -> Chooser:
+        return Chooser(self.tools.chooser.folder, self.tools.chooser.card.settings["encoder"])
 
     def write(self, texts: list[str]) -> list[Output]:
-        articles = self.read(texts)
-        drafts = self.writer.drafts(list(map(self._source, articles)), DRAFTS)
-        return [self._gated(*each) for each in zip(articles, drafts, strict=True)]
+        readings = [self.chooser.read(Article(text)) for text in texts]
+        if not self.writer:
+            return [Output(self._edited(*each)) for each in zip(texts, readings, strict=True)]
+        drafts = self.writer.drafts(list(map(self._source, readings)), DRAFTS)
+        return [self.mended(*each) for each in zip(texts, readings, drafts, strict=True)]
 
-    def _gated(self, article: Article, drafts: list[str]) -> Output:
-        faithfulness = Faithfulness(article.parts, lambda: self.tools.entailment)
-        mended = [faithfulness.mended(_whole_sentences(draft, article.parts)) for draft in drafts]
-        if summary := article.compose(mended, self.words):
-            return Output(summary)
-        return Output(self.extract(article), faithfulness.verdict(drafts) if any(drafts) else NO_ANSWER)
+    def _edited(self, text: str, reading: Reading) -> str:
+        drafting = Drafting(reading, lambda: self.tools.entailment)
+        if not (choices := reading.choices(self.words, drafting.can_be_edited)[:CANDIDATES]):
+            return self.extract(text, reading)
+        candidates = [" ".join(drafting.edited(choice.chosen)) for choice in choices]
+        best = choices[self.by_the_guide(text, candidates, [choice.merit for choice in choices])]
+        return bounded(drafting.edited(best.chosen, is_checked=True), self.words)
 
-    def _source(self, article: Article) -> str:
-        if not article.is_political:
-            return " ".join(article.parts)
-        first = opening(article.parts, round(OPENING * self.words))
-        later = sorted(index for index in article.carriers[:CARRIERS] if index >= len(first))
-        return " ".join([*first, *(article.parts[index] for index in later)])
+    def mended(self, text: str, reading: Reading, drafts: list[str]) -> Output:
+        """The best of another writer's drafts once it is checked, or else a summary of the chooser's."""
+        drafting = Drafting(reading, lambda: self.tools.entailment)
+        written = [_whole_sentences(draft, reading.article.parts) for draft in drafts]
+        if not (kept := [(draft, found) for draft in written if (found := drafting.mended(draft))]):
+            return Output(self._edited(text, reading), drafting.checker.verdict(drafts) if any(drafts) else NO_ANSWER)
+        candidates = [" ".join(found) for _, found in kept]
+        merits = [
+            -MENDING_COST * len(set(draft) - set(found)) - at / len(kept) for at, (draft, found) in enumerate(kept)
+        ]
+        return Output(candidates[self.by_the_guide(text, candidates, merits)])
+
+    def _source(self, reading: Reading) -> str:
+        """What a writer reads: the opening, and the likeliest theses wherever they stand."""
+        parts, theses = reading.article.parts, (-reading.p_best).argsort()[:3].tolist()
+        room = self.tools.language_model.input_words - reading.article.lengths[theses].sum()
+        return " ".join(parts[index] for index in sorted({*range(len(opening(parts, room))), *theses}))
 
 
 def _whole_sentences(draft: str, article: list[str]) -> list[str]:

@@ -3,7 +3,7 @@
 from itertools import accumulate
 from typing import Any
 
-from p3core.corpus.prose import sentences
+from p3core.corpus.furniture import own_sentences
 from p3core.selection import Output
 from p3core.summarize.method import Summarizer
 
@@ -31,5 +31,5 @@ class Lead(Summarizer):
 
     def write(self, texts: list[str]) -> list[Output]:
         words = self.tools.words
-        chosen = (opening(parts, words) if words else parts[:SENTENCES] for parts in map(sentences, texts))
+        chosen = (opening(parts, words) if words else parts[:SENTENCES] for parts in map(own_sentences, texts))
         return [Output(bounded(parts, words)) for parts in chosen]

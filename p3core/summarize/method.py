@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from p3core.cards import Model, untrained
-from p3core.corpus.prose import is_finished, sentences, split_sentences
+from p3core.cards import STARTERS, Model, untrained
+from p3core.corpus.furniture import own_sentences
+from p3core.corpus.prose import is_finished, split_sentences
 from p3core.defaults import ENTAILMENT_MODEL, SUMMARY_MODEL
 from p3core.diffusion.settings import Sampling
 from p3core.entailment import Entailment
@@ -42,6 +43,8 @@ class Tools:
     sampling: Sampling = field(default_factory=Sampling)
     trained: Callable[[str], Model] = untrained  # the current model of a role that has no starter
     written: Callable[["Summarizer", list[str]], dict[str, str]] = lambda *_: {}  # its stored summaries, by text
+    chooser: Model = field(default_factory=lambda: Model.at(STARTERS / "summarizer"))
+    summary_writer: str | None = None  # the method that writes for `guided`, in place of the chooser and editor
     _writers: dict[str, Writer] = field(default_factory=dict, init=False)
 
     def writer(self, checkpoint: str) -> Writer:
@@ -70,7 +73,7 @@ class Summarizer(Method):
         """An output for each text. One that is as short as a summary is its own, marked as a fallback."""
         outputs: dict[int, Output] = {}
         for index, text in enumerate(texts):
-            prose = " ".join(sentences(text or ""))
+            prose = " ".join(own_sentences(text or ""))
             if not prose:
                 outputs[index] = Output(None, "the article has no text")
             elif self.model_id and is_short(prose):

@@ -5,12 +5,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from p3core.cards import Model
-from p3core.corpus.prose import split_sentences
 from p3core.diffusion.settings import SAMPLING, Recipe, Sampling
 from p3core.hashing import number
 from p3core.selection import Output
-from p3core.summarize.extractive import Extractive
-from p3core.summarize.faithfulness import Faithfulness
+from p3core.summarize.cues import Article
+from p3core.summarize.guided import Guided
 from p3core.summarize.method import Summarizer, Tools
 
 if TYPE_CHECKING:
@@ -93,14 +92,12 @@ class P3Sum(P3SumRaw):
 
     @property
     def settings(self) -> dict[str, Any]:
-        return super().settings | {"entailment": self.tools.entailment_checkpoint}
+        return super().settings | {
+            "entailment": self.tools.entailment_checkpoint,
+            "chooser": self.tools.chooser.model_id,
+        }
 
     def write(self, texts: list[str]) -> list[Output]:
-        outputs, extractive = [], Extractive(self.tools)
-        for article, drafts in zip(extractive.read(texts), self.drafts(texts, 1), strict=True):
-            faithfulness = Faithfulness(article.parts, lambda: self.tools.entailment)
-            mended = " ".join(faithfulness.mended(split_sentences(drafts[0])))
-            outputs.append(
-                Output(mended) if mended else Output(extractive.extract(article), faithfulness.verdict(drafts))
-            )
-        return outputs
+        guided = Guided(self.tools)
+        readings = (guided.chooser.read(Article(text)) for text in texts)
+        return [guided.mended(*each) for each in zip(texts, readings, self.drafts(texts, 1), strict=True)]

@@ -1,5 +1,6 @@
 """`plain`: a sequence-to-sequence checkpoint as its authors set it up, on as much of the article as it can read."""
 
+from p3core.corpus.furniture import own_sentences
 from p3core.seq2seq import Decoding
 from p3core.summarize.method import Summarizer
 
@@ -29,7 +30,8 @@ class Plain(Summarizer):
             length_penalty=own.get("length_penalty") or 1.0,
             no_repeat_run=own.get("no_repeat_ngram_size") or 0,
         )
-        return model.generate([(own.get("prefix") or "") + self.instruction + text for text in texts], decoding)
+        start = (own.get("prefix") or "") + self.instruction
+        return model.generate([start + " ".join(own_sentences(text)) for text in texts], decoding)
 
 
 class PlainPreserve(Plain):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from p3core.corpus.fingerprints import fingerprint
-from p3core.corpus.prose import sentences
+from p3core.corpus.furniture import own_sentences
 from p3core.corpus.words import hash_words
 from p3core.hashing import digest, text_digest
 from p3core.records import OTHER_SIDE, Article
@@ -73,7 +73,9 @@ def summary_sample(
     found = [row for row in found if row["text_hash"] != NO_TEXT and is_wanted(row)]
     fresh = unseen(found, *models_in_use(warehouse, settings).values())
     # A text that is its own summary would score a free success.
-    long = (row for row in _whole(warehouse, fresh, settings.limit) if not is_short(" ".join(sentences(row["text"]))))
+    long = (
+        row for row in _whole(warehouse, fresh, settings.limit) if not is_short(" ".join(own_sentences(row["text"])))
+    )
     rows = list(islice(long, settings.limit))
     sql = f"SELECT article_id, source, summary FROM reference_summaries WHERE article_id {IN_LIST} ORDER BY source"
     stored: dict[str, Row] = defaultdict(dict)

@@ -1,20 +1,38 @@
 from dataclasses import replace
+from itertools import pairwise
 
+import numpy as np
 import pytest
 
 from p3core import facts
 from p3core.cards import STARTERS
 from p3core.corpus.prose import is_finished, sentences, split_sentences
 from p3core.errors import InputError, ModelError
+from p3core.language_model import LanguageModelSettings
 from p3core.selection import select
 from p3core.stance.bag import BagStance
 from p3core.summarize import SUMMARIZERS, summarizer
-from p3core.summarize.compose import Article
 from p3core.summarize.faithfulness import Faithfulness
 from p3core.summarize.guided import _whole_sentences
 from p3core.summarize.method import Tools
-from tests.models import tiny_checkpoint, toy_guide
-from tests.news import ARTICLE, SIDE_WORDS, prose
+from tests.chat import completion
+from tests.models import tiny_checkpoint
+from tests.news import ARTICLE, prose
+
+# Model-written. Its thesis comes after an anecdote.
+COLUMN = """My grandfather kept bees. Every spring he would lift the lid of a hive and just listen.
+
+He never said much about it. I think of him often these days.
+
+Last month, Gov. Dana Quill proposed a new tax on family farms to pay for a stadium. The plan would cost a typical \
+farm $4,000 a year. She says that it will create jobs.
+
+We have heard that before. Stadiums never pay for themselves, as any honest economist will tell you.
+
+But Quill's farm tax is a shameful giveaway to billionaire team owners, and lawmakers should reject it. Taxing \
+struggling family farms to build a stadium is bad economics and worse morals.
+
+It really is that simple. My grandfather would have known as much."""
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +52,7 @@ def test_articles_excerpts_and_empty_texts_each_get_a_sensible_result(tools, met
 
 def test_guided_writes_whole_sentences_from_the_articles_own_facts(tools):
     (output,) = SUMMARIZERS["guided"](tools)([ARTICLE.replace("Advertisement", "A </s> tag is only text here.")])
-    assert is_finished(output.text) and facts.numbers(output.text) <= {"17", "40000", "2", "3", "second"}
+    assert is_finished(output.text) and facts.numbers(output.text) <= {"$", "17", "40000", "2", "3", "second"}
 
 
 def test_lead_skips_furniture_and_is_bounded(tools):
@@ -43,16 +61,38 @@ def test_lead_skips_furniture_and_is_bounded(tools):
     assert len(endless.text.split()) == 150
 
 
-def test_a_draft_gains_the_sentence_that_carries_the_stance_however_late_and_only_if_it_needs_it():
-    guide = toy_guide()
-    slanted = {side: " ".join(words[:10]).capitalize() + "." for side, words in SIDE_WORDS.items()}
-    parts = [*(prose(("filler", n), sentences=1) for n in range(80)), slanted["left"], slanted["right"]]
-    for side in ("left", "right"):
-        article = Article(parts, guide.probabilities([slanted[side]])[0], guide)
-        article.is_political = True
-        assert article.compose([parts[:2]], 30) == " ".join([*parts[:2], slanted[side]])
-        assert article.compose([[parts[0], slanted[side]]], 30) == f"{parts[0]} {slanted[side]}"
-    assert article.compose([[]], 30) is None
+def test_a_columns_late_thesis_is_found_attributed_and_made_to_stand_alone(tools):
+    (output,) = summarizer("guided", replace(tools, words=45))([COLUMN])
+    assert "shameful giveaway" in output.text and "author" in output.text and "bees" not in output.text
+    assert output.text.index("Gov. Dana Quill") + len("Gov. Dana ") == output.text.index("Quill")
+
+
+@pytest.mark.parametrize("method", ["guided", "extractive"])
+def test_a_summary_is_the_same_in_any_batch_and_has_no_furniture(tools, method):
+    write = summarizer(method, tools)
+    cluttered = (
+        f"Media playback is unsupported on your device Media caption Workers cheer the vote in the chamber\n\n{ARTICLE}"
+    )
+    assert write([COLUMN, cluttered, ARTICLE]) == [*write([COLUMN]), *write([ARTICLE]) * 2]
+
+
+def test_the_guide_chooses_among_the_candidates(tools):
+    class Guide:
+        def probabilities(self, texts):
+            return np.array([[self.word in text, 0.5, 0] for text in texts])
+
+    guide, found = Guide(), []
+    for guide.word in ("40,000", "cut hours"):
+        found += summarizer("extractive", replace(tools, guide=guide, words=50))([ARTICLE])
+    assert "40,000" in found[0].text and "cut hours" in found[1].text and found[0] != found[1]
+
+
+@pytest.mark.parametrize("words", [20, 40, 60, 100])
+def test_extractive_takes_a_dependent_sentence_only_after_the_one_that_it_needs(tools, words):
+    parts, (output,) = sentences(COLUMN), summarizer("extractive", replace(tools, words=words))([COLUMN])
+    places = list(map(parts.index, sentences(output.text)))
+    for before, place in pairwise([None, *places]):
+        assert before == place - 1 or not parts[place].startswith(("He ", "She ", "But ", "The plan"))
 
 
 @pytest.mark.parametrize("method", ["lead", "extractive", "guided:lead"])
@@ -76,7 +116,7 @@ def test_a_writer_that_ctranslate2_lacks_runs_and_its_nonsense_gives_way_to_the_
     tools = replace(tools, words=20)
     (raw,), (gated,) = (summarizer(f"{wrap}plain:{tmp_path}", tools)([ARTICLE]) for wrap in ("", "guided:"))
     assert raw.text and raw.text not in ARTICLE
-    assert gated.text == summarizer("extractive", tools)([ARTICLE])[0].text and "no candidate passed" in gated.reason
+    assert gated.text == summarizer("guided", tools)([ARTICLE])[0].text and "no candidate passed" in gated.reason
 
 
 def test_a_method_that_cannot_be_had_says_why(tools):
@@ -122,6 +162,10 @@ def test_extractive_gives_the_articles_own_sentences_in_order(tools):
         ("The council voted to lower the minimum wage.", "does not support"),
         ('"The raise would let her give up a second job."', "without its speaker"),
         ("Organizers said “corporate profits had grown’ The raise covers workers.", "where a quotation"),
+        ("Dana Whitlow said that taxpayers and customers would pay for it in the end.", "gives Whitlow the words"),
+        ("The author argues that the mandate would force them to cut hours.", "as the author's"),
+        ("The author argues that the raise takes effect in July and covers about 40,000 workers.", None),
+        ("The chamber of commerce is weighing 17 lawsuits.", "'17' for something else"),
         ("Penguins swim quickly.", "does not support"),
     ],
 )
@@ -130,11 +174,14 @@ def test_the_gates_pass_only_what_the_article_says(tools, summary, fault):
     assert fault in output.reason if fault else output.text == summary
 
 
-def test_a_sentence_that_fails_gives_way_to_the_articles_own(tools):
-    mended = Faithfulness(sentences(ARTICLE), lambda: tools.entailment).mended
-    true, bare = "The raise covers about 40,000 workers.", "The mandate would force them to cut hours."
-    assert mended([true, bare]) == [true, "Business owners warned that the mandate would force them to cut hours."]
-    assert mended([bare]) == []
+def test_an_endpoint_writes_by_the_rubric_and_a_sentence_that_fails_gives_way_to_its_source(tools, chat_server):
+    url, answers, _, bodies = chat_server
+    true = "The Harrow County council voted to raise the minimum wage."
+    answers += [completion(f"{true} The mandate would force them to cut hours. He flew to Mars.")] * 2
+    tools = replace(tools, summary_writer="prompted-rubric", language_model=LanguageModelSettings("large", url))
+    (output,) = (method := summarizer("guided", tools))([ARTICLE])
+    assert output == (f"{true} Business owners warned that the mandate would force them to cut hours.", None)
+    assert method.model_id == "large" and "author would sign" in str(bodies[0]) and "newsletter" not in str(bodies)
 
 
 def test_a_full_stop_comes_back_only_where_the_quotation_had_ended():
