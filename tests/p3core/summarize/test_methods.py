@@ -82,9 +82,9 @@ def test_the_guide_chooses_among_the_candidates(tools):
             return np.array([[self.word in text, 0.5, 0] for text in texts])
 
     guide, found = Guide(), []
-    for guide.word in ("40,000", "cut hours"):
+    for guide.word in ("40,000", "second job"):
         found += summarizer("extractive", replace(tools, guide=guide, words=50))([ARTICLE])
-    assert "40,000" in found[0].text and "cut hours" in found[1].text and found[0] != found[1]
+    assert "40,000" in found[0].text and "second job" in found[1].text and found[0] != found[1]
 
 
 @pytest.mark.parametrize("words", [20, 40, 60, 100])
