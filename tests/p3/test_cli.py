@@ -150,5 +150,12 @@ def test_a_wrong_command_is_refused_before_anything_starts(p3, tmp_path, command
 
 
 def test_a_missing_model_is_named_with_the_way_to_supply_it(p3):
-    result = p3("summarize", "-", input=ARTICLE, env={"P3_SUMMARY_MODEL": "nobody/nothing", "HF_HUB_OFFLINE": "1"})
+    result = p3(
+        "summarize",
+        "-",
+        "--method",
+        "plain",
+        input=ARTICLE,
+        env={"P3_SUMMARY_MODEL": "nobody/nothing", "HF_HUB_OFFLINE": "1"},
+    )
     assert result.returncode == 1 and "hf download nobody/nothing" in result.stderr and "Traceback" not in result.stderr
