@@ -1,4 +1,4 @@
-"""An instruction-following model: a local checkpoint on CTranslate2, or an OpenAI-compatible endpoint."""
+"""An instruction-following model: a local checkpoint on ONNX Runtime, or an OpenAI-compatible endpoint."""
 
 import logging
 import os
@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 
 API_KEY_VARIABLE = "P3_API_KEY"  # not a setting, since Prefect stores a flow's settings
 _TIMEOUT_S, _RETRIES, _REQUESTS_AT_ONCE = 600, 3, 4
+_TEMPERATURE = 0.7
 _REFUSABLE = ("seed", "max_tokens", "temperature")  # by Gemini, and by OpenAI's reasoning models
 _TOO_MANY = re.compile(r"too large|exceed|context (?:length|size|window)", re.IGNORECASE)
 
@@ -28,7 +29,7 @@ class LanguageModelSettings:
     model: str = "HuggingFaceTB/SmolLM2-1.7B-Instruct"  # a checkpoint, or the endpoint's name for its model
     url: str | None = None  # such as http://localhost:8080/v1
     input_words: int = 700  # of an article
-    int8: bool = False  # quicker and smaller, but some models, SmolLM2-1.7B among them, then write nonsense
+    int8: bool = True  # a local model then takes a quarter of the memory, and under half of the time
 
     def __post_init__(self) -> None:
         if self.url and not self.url.startswith(("http://", "https://")):
@@ -49,11 +50,11 @@ def load_language_model(settings: LanguageModelSettings) -> LanguageModel:
 
 
 class LocalModel:
-    def __init__(self, name: str, int8: bool = False) -> None:
-        import ctranslate2
+    def __init__(self, name: str, int8: bool = True) -> None:
         from transformers import AutoTokenizer
 
-        from p3core.pretrained import checkpoint, configuration, converted, cores, device, download, quiet_transformers
+        from p3core.decoder.tree import Decoder
+        from p3core.pretrained import checkpoint, configuration, download, end_tokens, quiet_transformers
 
         quiet_transformers()
         source = checkpoint(name)
@@ -62,29 +63,22 @@ class LocalModel:
             self._tokenizer = AutoTokenizer.from_pretrained(download(name))
         if not self._tokenizer.chat_template:
             raise ModelError(f"model {name} has no chat template, so it is no instruct model")
-        config = configuration(name)
-        ends = config.get("eos_token_id")  # a turn often ends with another token than a document does
-        self._ends = sorted({self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None})
-        self._positions = config.get("max_position_embeddings", 2048)
-        folder = converted(name, precision="int8" if int8 else "float16")
-        precision = "auto" if int8 else "float32"
-        self._model = ctranslate2.Generator(str(folder), device(), compute_type=precision, intra_threads=cores())
+        self._ends = {self._tokenizer.eos_token_id, *end_tokens(name)} - {None}
+        self._positions = configuration(name).get("max_position_embeddings", 2048)
+        self._decoder = Decoder(name, is_int8=int8)
 
     def answer(self, prompts: Sequence[str], max_tokens: int, candidates: int = 1) -> list[list[str]]:
-        import ctranslate2
+        from p3core.decoder.draws import draws
+        from p3core.decoder.tree import ROOT, Tree
 
         opening = self._turn()[1]
         is_reasoning = "<think>" in str(self._tokenizer.chat_template) and "</think>" not in opening
         max_tokens += min(REASONING_TOKENS, self._positions // 2) if is_reasoning else 0
-        options = {"max_length": max_tokens, "include_prompt_in_result": False, "end_token": self._ends}
         found = []
-        for prompt in prompts:  # in a batch, CTranslate2 reads all but the shortest prompt a token at a time
-            tokens = [self._tokens(prompt, max_tokens)]
-            ids = self._model.generate_batch(tokens, **options)[0].sequences_ids
-            if candidates > 1:
-                ctranslate2.set_random_seed(0)
-                sampled = {"num_hypotheses": candidates - 1, "sampling_topk": 20, "sampling_temperature": 0.7}
-                ids = [*ids, *self._model.generate_batch(tokens, **options, **sampled)[0].sequences_ids]
+        for prompt in prompts:
+            tree, tokens = Tree(self._decoder, keeps_following=False), self._tokens(prompt, max_tokens)
+            (node,) = tree.add([(ROOT, list(map(self._decoder.tokenizer.token_to_id, tokens)))], is_prompt=True)
+            ids = draws(tree, node, candidates, max_tokens, self._ends, _TEMPERATURE, is_greedy=True)
             found.append([self._text(each, opening.rstrip().endswith("<think>")) for each in ids])
         return found
 
@@ -144,7 +138,7 @@ class Endpoint:
 
     def _ask(self, prompt: str, max_tokens: int, draw: int) -> Reply:
         while True:
-            options = {"max_tokens": max_tokens, "temperature": 0.7 if draw else 0, "seed": draw}
+            options = {"max_tokens": max_tokens, "temperature": _TEMPERATURE if draw else 0, "seed": draw}
             options = {name: value for name, value in options.items() if name not in self._refused}
             options |= {} if "max_tokens" in options else {"max_completion_tokens": max_tokens}
             response = self._post({"model": self._model, "messages": [{"role": "user", "content": prompt}], **options})

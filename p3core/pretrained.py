@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+GRAPH = "model.onnx"
 _CUBLAS = "libcublas.so.12"
 _FILES = ["*.json", "*.txt", "*.model", "*.jinja", "model*.safetensors"]  # data only: never a pickle
 
@@ -102,6 +103,12 @@ def configuration(name: str) -> dict[str, Any]:
     return {key: value for file in files for key, value in json.loads(file.read_bytes()).items()}
 
 
+def end_tokens(name: str) -> list[int]:
+    """Those with which a language model ends a text or a turn."""
+    ends = configuration(name).get("eos_token_id")
+    return ends if isinstance(ends, list) else [] if ends is None else [ends]
+
+
 def _snapshot(name: str) -> Path | None:
     """The cache's folder for the checkpoint, which is named for its commit."""
     from huggingface_hub import try_to_load_from_cache
@@ -170,6 +177,17 @@ def tokenizer(source: "Path | Tokenizer", max_tokens: int) -> "Tokenizer":
     loaded.no_padding()
     loaded.encode_special_tokens = True
     return loaded
+
+
+def onnx_session(folder: Path) -> Any:
+    """Opens the graph that `p3core.onnx.export` wrote there, on the CPU."""
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = cores(), 3
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # the export did that
+    return onnxruntime.InferenceSession(folder / GRAPH, options, ["CPUExecutionProvider"])
 
 
 def quiet_transformers() -> None:

@@ -29,6 +29,10 @@ def tiny_roberta(kind, folder, tokenizer=None, **sizes):
     return tiny_checkpoint(kind, folder, tokenizer, **_TINY | sizes)
 
 
+def tiny_llama(folder, tokenizer, kind=transformers.LlamaForCausalLM, **sizes):
+    return tiny_checkpoint(kind, folder, tokenizer, **_TINY | {"num_key_value_heads": 1} | sizes)
+
+
 def word_tokenizer(words):
     """RoBERTa's special tokens and these whole words: a vocabulary small enough to diffuse over in no time."""
     from tokenizers import Tokenizer, models, pre_tokenizers, processors

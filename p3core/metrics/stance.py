@@ -34,14 +34,14 @@ def agreement(one: StanceModel, other: StanceModel, texts: Sequence[str]) -> Sco
 
 
 def stance_flipped(model: StanceModel, headlines: Sequence[str], flips: Sequence[str], to: Sequence[str]) -> Scores:
-    """Left against right. `flip_rate`: the flip reads as the side asked for. `moved`: more so than its headline.
+    """Left against right. `moved`: the flip leans more as asked than its headline. `flip_rate`: and reads as that side.
 
     A declined flip, given as "", is a miss.
     """
     toward = np.array([1 if side == "right" else -1 for side in to])
     before, after = (toward * np.log(p[:, 2] / p[:, 0]) for p in map(model.probabilities, (headlines, flips)))
-    is_given = np.array([bool(flip) for flip in flips], float)
-    return {"flip_rate": (is_given * (after > 0)).tolist(), "moved": (is_given * (after > before)).tolist()}
+    moved = np.array([bool(flip) for flip in flips], float) * (after > before)
+    return {"flip_rate": (moved * (after > 0)).tolist(), "moved": moved.tolist()}
 
 
 def macro_f1(truth: NDArray[np.integer], predicted: NDArray[np.integer]) -> float:

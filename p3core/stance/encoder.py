@@ -9,12 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from p3core.pretrained import cached_form, cores
+from p3core.pretrained import cached_form, onnx_session
 from p3core.stance.reader import Reader, saved_settings
 from p3core.stance.slant import N_OUTPUTS, SlantModel
 
 _FORM = "onnx1"  # names the cached conversion. Count it up when `Network` or the export changes
-_GRAPH = "model.onnx"
 _TOKENS_AT_ONCE = 384  # more would only spill out of the processor's cache
 
 
@@ -29,13 +28,7 @@ class EncoderStance(SlantModel):
 
     @cached_property
     def _session(self) -> Any:
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = cores(), 3
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # `_convert` did that
-        return onnxruntime.InferenceSession(self._converted / _GRAPH, options, ["CPUExecutionProvider"])
+        return onnx_session(self._converted)
 
     def outputs(self, texts: Sequence[str]) -> NDArray[np.float64]:
         prose = [self.reader.prose(text) for text in texts]
@@ -43,9 +36,6 @@ class EncoderStance(SlantModel):
 
 
 def _convert(base: str, adapter: Path, target: Path) -> None:
-    import tempfile
-
-    import onnxruntime
     import torch
 
     from p3core.onnx import export
@@ -56,11 +46,5 @@ def _convert(base: str, adapter: Path, target: Path) -> None:
     tokenizer.backend_tokenizer.enable_padding(pad_id=adapted.config.pad_token_id)
     tokenizer.backend_tokenizer.save(str(target / "tokenizer.json"))
     example = Reader.of(adapted.config, tokenizer, []).inputs([[7, 8, 9], [7]])
-    with tempfile.TemporaryDirectory(dir=target) as scratch:
-        inputs = {name: torch.from_numpy(values) for name, values in example.items()}
-        export(Network(adapted.merge_and_unload()), inputs, Path(scratch) / _GRAPH)
-        options = onnxruntime.SessionOptions()
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
-        options.optimized_model_filepath, options.log_severity_level = str(target / _GRAPH), 3
-        options.add_session_config_entry("session.optimized_model_external_initializers_file_name", "weights")
-        onnxruntime.InferenceSession(Path(scratch) / _GRAPH, options, ["CPUExecutionProvider"])
+    inputs = {name: (torch.from_numpy(values), {0: "texts", 1: "tokens"}) for name, values in example.items()}
+    export(Network(adapted.merge_and_unload()), inputs, target)

@@ -36,7 +36,7 @@ class Network(nn.Module):
     def __init__(self, classifier: Any) -> None:
         super().__init__()
         self.classifier: Any = classifier.get_base_model() if isinstance(classifier, PeftModel) else classifier
-        config = self.classifier.config
+        config: Any = self.classifier.config
         is_narrowable = config.model_type == "modernbert" and config.classifier_pooling == "mean"
         self.narrowing = NARROWINGS.get(config.num_hidden_layers, {}) if is_narrowable else {}
 

@@ -43,6 +43,7 @@ def test_suc_and_dist_and_a_missing_summary_is_the_worst_miss(judge):
 def test_a_copy_and_a_declined_flip_are_misses(judge):
     scores = stance_flipped(judge, [LEFT, LEFT, LEFT, RIGHT], [RIGHT, LEFT, "", LEFT], ["right"] * 3 + ["left"])
     assert scores == {"flip_rate": [1, 0, 0, 1], "moved": [1, 0, 0, 1]}
+    assert stance_flipped(judge, [RIGHT], [RIGHT], ["right"])["flip_rate"] == [0]
 
 
 def test_macro_f1_is_scikit_learns():

@@ -1,0 +1,70 @@
+"""Several different answers to one prompt, by stochastic beam search (Kool et al. 2019)."""
+
+from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from p3core.decoder.tree import Floats, Tree
+
+Allows = Callable[[list[int], bool], bool]  # whether an answer may start with these tokens, or if True, be them
+
+_CHOICES, _LEAST_LOG_ODDS = 12, -5.0  # a token is drawn from the likeliest so many, none much worse than the best
+
+
+class _Draw(NamedTuple):
+    key: float  # its likelihood with Gumbel noise. The highest keys are a sample without replacement
+    likelihood: float
+    tokens: list[int]
+    node: int  # of the last token that has been read
+    is_whole: bool = False
+
+
+def draws(
+    tree: Tree,
+    prompt: int,
+    n: int,
+    max_tokens: int,
+    ends: Collection[int],
+    temperature: float,
+    allows: Allows = lambda tokens, is_whole: True,
+    bias: Floats | float = 0,
+    is_greedy: bool = False,
+) -> list[list[int]]:
+    """Up to `n` answers after the node `prompt`, without their end token. One that reaches `max_tokens` ends there.
+
+    A beginning that is not allowed gives its place to another at once, so no time goes into finishing it. The same
+    prompt always gets the same answers. The first has the likeliest tokens if `is_greedy`. `bias` is added to the
+    tokens' log-probabilities.
+    """
+    chance, beam = np.random.default_rng(0), [_Draw(0, 0, [], prompt)]
+    while any(not draw.is_whole for draw in beam):
+        options = [draw for draw in beam if draw.is_whole]
+        for draw in (draw for draw in beam if not draw.is_whole):
+            following = tree.following(draw.node) + bias
+            for key, likelihood, token in _next(draw, following, temperature, chance, is_greedy):
+                tokens = draw.tokens if token in ends else [*draw.tokens, token]
+                options.append(_Draw(key, likelihood, tokens, draw.node, token in ends or len(tokens) == max_tokens))
+        beam = []
+        for draw in sorted(options, reverse=True):
+            if len(beam) < n and allows(draw.tokens, draw.is_whole):
+                beam.append(draw)
+        nodes = iter(tree.add([(draw.node, draw.tokens[-1:]) for draw in beam if not draw.is_whole]))
+        beam = [draw if draw.is_whole else draw._replace(node=next(nodes)) for draw in beam]
+    return [draw.tokens for draw in beam]
+
+
+def _next(
+    draw: _Draw, following: Floats, temperature: float, chance: np.random.Generator, is_greedy: bool
+) -> Iterator[tuple[float, float, int]]:
+    """The key, likelihood and token of each way to go on. The best of the keys is the draw's own."""
+    likely = np.flatnonzero(following >= following.max() + _LEAST_LOG_ODDS)
+    tokens = likely[np.argsort(-following[likely])[:_CHOICES]]
+    tempered = following[tokens].astype(float) / temperature
+    likelihoods = draw.likelihood + tempered - np.logaddexp.reduce(tempered)
+    noisy = likelihoods + chance.gumbel(size=len(tokens))
+    if is_greedy and draw.key == 0:
+        noisy[[0, noisy.argmax()]] = noisy[[noisy.argmax(), 0]]
+    with np.errstate(divide="ignore"):
+        keys = -np.logaddexp(-draw.key, np.log1p(-np.exp(noisy - noisy.max())) - noisy)
+    return zip(keys.tolist(), likelihoods.tolist(), tokens.tolist(), strict=True)

@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+import torch
+import transformers
+
+from p3core.decoder.draws import draws
+from p3core.decoder.tree import ROOT, Decoder, Tree
+from p3core.errors import ModelError
+from tests.models import tiny_llama, tiny_roberta, word_tokenizer
+
+pytestmark = pytest.mark.usefixtures("own_cache")
+WORDS = list("abcdefgh")
+
+
+@pytest.mark.parametrize(
+    ("kind", "sizes", "tolerance"),
+    [
+        (transformers.LlamaForCausalLM, {"hidden_size": 256, "intermediate_size": 256}, 0.05),  # large enough for int8
+        (transformers.MistralForCausalLM, {"sliding_window": 3, "initializer_range": 0.3}, 1e-3),
+    ],
+)
+def test_each_branch_of_a_tree_reads_as_it_does_alone_in_transformers(tmp_path, kind, sizes, tolerance):
+    network = tiny_llama(tmp_path, word_tokenizer(WORDS), kind, **sizes).eval()
+    tree, prompt, branches = Tree(Decoder(str(tmp_path))), [4, 5, 6, 7] * 10, [[8, 9, 4], [8, 5], [11]]
+    (node,) = tree.add([(ROOT, prompt)], is_prompt=True)
+    for branch, last in zip(branches, tree.add([(node, each) for each in branches]), strict=True):
+        expected = network(torch.tensor([prompt + branch])).logits[0, -1].log_softmax(dim=0).detach()
+        assert np.allclose(tree.following(last), expected, atol=tolerance)
+    assert len(tree.states) == len(prompt) + 5  # what two branches share is read once
+
+
+def test_draws_differ_repeat_themselves_and_keep_to_what_is_allowed(tmp_path):
+    tiny_llama(tmp_path, word_tokenizer(WORDS), initializer_range=0.3)
+    tree = Tree(Decoder(str(tmp_path)))
+    (node,) = tree.add([(ROOT, [4, 5])])
+    found = draws(tree, node, 5, 4, [2], 1, lambda tokens, is_whole: 7 not in tokens)
+    assert len(set(map(tuple, found))) == 5 and not any({2, 7} & set(tokens) or len(tokens) > 4 for tokens in found)
+    assert draws(tree, node, 5, 4, [2], 1, lambda tokens, is_whole: 7 not in tokens) == found
+
+    greedy, last = [], node
+    for _ in range(4):
+        greedy.append(int(tree.following(last).argmax()))
+        (last,) = tree.add([(last, greedy[-1:])])
+    assert draws(tree, node, 3, 4, [], 1, is_greedy=True)[0] == greedy
+
+
+def test_a_model_of_another_kind_is_refused_by_name(tmp_path):
+    tiny_roberta(transformers.RobertaModel, tmp_path, word_tokenizer(WORDS))
+    with pytest.raises(ModelError, match="left-to-right"):
+        Decoder(str(tmp_path))
