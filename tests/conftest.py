@@ -9,7 +9,7 @@ from hypothesis import settings
 import flows  # noqa: F401  # before any test imports Prefect, since it turns its telemetry off
 from warehouse.store import Warehouse
 
-pytest_plugins = ["tests.chat", "tests.sites", "tests.offline"]
+pytest_plugins = ["tests.chat", "tests.samples", "tests.sites", "tests.offline"]
 
 settings.register_profile("seeded", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -21,14 +21,18 @@ class Text:
     def __init__(self, file: File, encoding: str | None) -> None:
         self.origin, self.encoding = file.origin, encoding or _encoding_of(file.head)
         self._is_guess = not encoding and not self.encoding.startswith("utf")
-        if self._is_guess and _is_mostly_utf8(file.head):  # any other reading would garble every accent and quote
+        self._is_mixed = self._is_guess and _is_mostly_utf8(file.head)
+        self.head = file.head.decode(self.encoding, "replace").lstrip("\ufeff")
+        self.stream = io.TextIOWrapper(file.stream, self.encoding, "surrogateescape")
+        self._has_started = False
+
+    def refuse_mixed_encodings(self) -> None:
+        """Read in the guessed encoding, UTF-8 with a stray byte would have every accent and quote garbled."""
+        if self._is_mixed:
             raise InputError(
                 f"{self.origin}: mixes UTF-8 with bytes of another encoding. "
                 "Add --encoding utf-8 to read all but the rows that have such bytes"
             )
-        self.head = file.head.decode(self.encoding, "replace").lstrip("\ufeff")
-        self.stream = io.TextIOWrapper(file.stream, self.encoding, "surrogateescape")
-        self._has_started = False
 
     def read(self, n_chars: int) -> str:
         return self._unmarked(self.stream.read(n_chars))

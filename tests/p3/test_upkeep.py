@@ -158,13 +158,24 @@ def test_a_url_is_refused_as_a_path(p3, tmp_path, arguments):
     assert result.returncode == 2 and f"{arguments[-1]} is a URL" in result.stderr and not list(tmp_path.iterdir())
 
 
-def test_ctrl_c_is_one_line_even_where_duckdb_turns_it_into_an_error(tmp_path):
-    endless = "SET threads = 1; COPY (SELECT 1) TO 'started.csv'; SELECT sum(hash(range)) FROM range(10000000000000)"
-    command = [sys.executable, "-m", "p3", "query", endless]
+ENDLESS = "SET threads = 1; COPY (SELECT 1) TO 'started.csv'; SELECT sum(hash(range)) FROM range(10000000000000)"
+WITH_AN_ENDLESS_MERGE = f"""
+import duckdb, warehouse.compaction
+from p3.cli import main
+warehouse.compaction.compact = lambda run: duckdb.connect().execute({ENDLESS!r})
+main()"""
+
+
+@pytest.mark.parametrize(
+    "arguments", [["-m", "p3", "query", ENDLESS], ["-c", WITH_AN_ENDLESS_MERGE, "compact"]], ids=["query", "compact"]
+)
+def test_ctrl_c_is_one_line_even_where_duckdb_turns_it_into_an_error(warehouse, tmp_path, arguments):
+    warehouse.create()
+    command = [sys.executable, *arguments]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, preexec_fn=_hear_ctrl_c) as process:
         wait_until((tmp_path / "started.csv").exists, 60)
         process.send_signal(signal.SIGINT)
-        _, *said = process.stderr.read().splitlines()  # the first line says that there is no warehouse
+        said = process.stderr.read().splitlines()
     assert process.returncode == 130 and len(said) == 1 and said[0].startswith("p3: Interrupted")
 
 

@@ -117,12 +117,25 @@ def test_an_empty_answer_is_named_as_one_by_every_method(chat_server):
     assert [summary(method, settings).reason for method in ("prompted", "guided:prompted")] == [NO_ANSWER] * 2
 
 
-def test_a_local_model_stops_at_any_of_its_end_tokens(tmp_path, monkeypatch):
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """That of a tiny instruct model, which writes single letters."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     words = word_tokenizer(list("abcdefgh"))
     words.chat_template = "a {{ messages[0].content }} b"
     sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
-    tiny_checkpoint(transformers.LlamaForCausalLM, folder := tmp_path / "tiny", words, **sizes)
+    tiny_checkpoint(transformers.LlamaForCausalLM, tmp_path / "tiny", words, max_position_embeddings=64, **sizes)
+    return tmp_path / "tiny"
+
+
+def test_a_local_models_reasoning_is_no_answer(folder):
+    assert LocalModel(str(folder)).answer(["c"], 8) != [[""]]
+    (folder / "chat_template.jinja").write_text("a {{ messages[0].content }} b <think>")
+    assert LocalModel(str(folder)).answer(["c"], 8) == [[""]]
+
+
+def test_a_local_model_stops_at_any_of_its_end_tokens(folder):
+    words = transformers.AutoTokenizer.from_pretrained(folder)
     ((text,),) = LocalModel(str(folder)).answer(["c"], 8)
     ends = [words.eos_token_id, words.convert_tokens_to_ids(text.split()[-1])]
     (folder / "generation_config.json").write_text(json.dumps({"eos_token_id": ends}))

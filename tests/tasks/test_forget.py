@@ -46,6 +46,14 @@ def test_a_run_finishes_an_interrupted_forget_before_it_stores_anything(warehous
     assert len(warehouse.rows("FROM articles")) == 2 and rows[0]["text"] not in everything_stored(warehouse)
 
 
+def test_a_forget_that_matches_nothing_leaves_the_damaged_files(warehouse):
+    ingest(warehouse, [row(1)])
+    (kept := warehouse.folder / "damaged" / "articles.parquet").parent.mkdir()
+    kept.write_text("all that is left")
+    assert remove(warehouse, urls=["https://left.example/2"]) == 0
+    assert kept.exists()
+
+
 def test_an_outlet_goes_with_its_desks_its_site_and_what_events_took_from_them(warehouse, caplog):
     def fox(number, outlet, host, **more):
         return row(number, "right", outlet=outlet, url=f"https://{host}/{number}", **more)

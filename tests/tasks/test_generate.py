@@ -158,6 +158,17 @@ def test_an_output_that_failed_is_tried_again_until_it_is_written(warehouse, mon
         assert [reason in str(each["reason"]) for each in warehouse.rows("FROM summaries")] == [True, True]
 
 
+def test_a_batch_of_one_that_ran_out_of_memory_is_written_by_the_next_run(warehouse, monkeypatch):
+    def run_out(self, texts):
+        raise RuntimeError("CUDA failed with error out of memory")
+
+    ingest(warehouse, [row(1)])
+    for write, n_written in ((run_out, 0), (Extractive.write, 1)):
+        monkeypatch.setattr(Extractive, "write", write)
+        summarize_all(warehouse)
+        assert warehouse.rows("SELECT count(summary) AS n FROM summaries") == [{"n": n_written}]
+
+
 def test_a_time_budget_takes_the_newest_first_and_leaves_the_rest_for_the_next_run(warehouse, monkeypatch):
     ingest(warehouse, corpus(10))
     write = Extractive.write

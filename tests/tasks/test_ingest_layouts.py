@@ -4,14 +4,19 @@ import json
 
 import pytest
 
+from p3core.errors import InputError
 from tasks.ingest import Dumps, ingest_dumps
 from tasks.settings import Settings
+from tests.samples import assert_stored
 from warehouse.runs import recorded_run
 
 FILES = """
     babe-type.csv factiva-export.html fakenewsnet-mongo-date.json gdelt-seendate.csv mind-news.tsv nyt-api.json
     newsapi-author-html.json newsapi-headline-suffix.json newsapi-truncated.json nexis-export.docx nexis-export.txt
-    ratings-allsider.csv ratings-mbfc.tsv saved-feed.rss url-ref-rss.csv"""
+    ratings-allsider.csv ratings-mbfc.tsv saved-feed.rss url-ref-rss.csv page-author-nested-list.html
+    page-gb2312-label-gbk-text.html page-hidden-block.html page-live-blog.html page-one-bad-byte.html
+    page-schema-person.html page-sibling-blocks.html page-time-js-date.html page-url-date.html"""
+FRONT = "page-section-front.html"
 
 
 def ingest(warehouse, path, **options):
@@ -19,27 +24,21 @@ def ingest(warehouse, path, **options):
         return ingest_dumps(run, Settings(), Dumps((str(path),), **options))
 
 
-def agrees(row, name, value):
-    text = row.get("text") or ""
-    if name == "text_start":
-        return text.startswith(value) if value else not text
-    if name == "text_lacks":
-        return value not in text
-    return (str(row[name]) if name == "date" and row[name] else row[name]) == value
-
-
 @pytest.mark.parametrize("name", FILES.split())
-def test_a_file_gives_its_expected_rows(warehouse, public_data, name):
-    folder = public_data.parent / "faults"
-    if not folder.is_dir():
-        pytest.skip(f"needs the sample files in {folder}")
-    cases = map(json.loads, (folder / "expected.jsonl").read_text(encoding="utf-8").splitlines())
-    expected = next(case["expected"] for case in cases if case["file"] == name)
-    expected.pop("or_refused_naming", None)
-    assert ingest(warehouse, folder / name).rejected == 0
-    rows = warehouse.rows("FROM outlets" if expected.pop("holds", None) else "FROM articles")
-    assert len(rows) == expected.pop("rows")
-    assert any(all(agrees(row, *item) for item in expected.items()) for row in rows), rows
+def test_a_file_gives_its_expected_rows(warehouse, samples, name):
+    path, expected = samples[name]
+    assert ingest(warehouse, path).rejected == 0
+    assert_stored(warehouse, expected)
+
+
+def test_a_saved_section_front_is_refused(warehouse, samples):
+    with pytest.raises(InputError, match="front or section page"):
+        ingest(warehouse, samples[FRONT][0])
+    assert warehouse.rows("FROM articles") == []
+
+
+def test_every_sample_has_a_test(samples):
+    assert samples.keys() == {*FILES.split(), FRONT, "feed-enclosure-link.atom"}  # see scrape/test_feeds.py
 
 
 def test_sentences_of_one_article_are_all_kept_once(warehouse, tmp_path):

@@ -39,5 +39,6 @@ def _rows(files: dict[str, Path], encoding: str | None) -> Iterator[Row]:
 def _lines(path: Path, encoding: str | None) -> Iterator[tuple[str, str | None]]:
     with path.open("rb") as stream:
         text = Text(File.of(str(path), path.name, stream, lambda _: None), encoding)
+        text.refuse_mixed_encodings()
         yield from ((line.strip(), text.fault_in(line)) for line in text.lines())
         text.report_guess()

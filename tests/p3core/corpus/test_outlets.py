@@ -82,6 +82,10 @@ def test_the_packaged_list_is_consistent_credited_and_balanced():
     assert Counter(side_of(outlet.rating) for outlet in outlets if outlet.feeds) == {"left": 8, "center": 8, "right": 8}
 
 
+def test_abcs_feed_is_read_where_it_has_moved_to():
+    assert [domain_of(url) for url in Outlets().get("ABC News").feeds] == ["abcnews.com"]
+
+
 def test_packaged_ratings_are_those_that_allsides_showed(public_data):
     outlets = Outlets()
     with gzip.open(public_data / "allsides-events.jsonl.gz") as lines:

@@ -119,6 +119,12 @@ def test_saved_page(read):
     assert article.headline == "Harbour board votes" and PARAGRAPHS[-1] in article.text
 
 
+def test_a_stray_byte_outside_a_saved_pages_article_costs_it_nothing(read):
+    page = PAGE.replace(b"the work", "the city’s work".encode()).replace(b"</body>", b"<footer>\xa9</footer></body>")
+    [article] = read("page.html", page)
+    assert "the city’s work" in article.text
+
+
 def crawl(*responses, is_gzipped=False):
     """A WARC file. Each response may give its own `status`, `body`, `url`, `kind`, `http` and `warc` headers."""
     writer = WARCWriter(content := io.BytesIO(), gzip=is_gzipped)

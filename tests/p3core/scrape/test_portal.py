@@ -325,25 +325,6 @@ def test_a_slogan_is_no_outlets_name(site_name, publisher, expected):
     assert extract_article(content, URL).outlet == expected
 
 
-def test_pages_in_the_layouts_of_public_bug_reports(public_data):
-    folder = public_data.parent / "faults"
-    cases = [json.loads(line) for line in (folder / "expected.jsonl").read_text().splitlines() if '"page-' in line]
-    assert cases
-    for case in cases:
-        found, expected = extract_article((folder / case["file"]).read_bytes(), None), case["expected"]
-        if isinstance(expected, str):
-            assert "front or section page" in found.detail
-            continue
-        fields = {"headline": found.headline, "outlet": found.outlet, "date": found.date and str(found.date)}
-        assert fields | {"authors": found.authors} == {"authors": found.authors} | {
-            name: expected[name] for name in (*fields, "authors") if name in expected
-        }, case["file"]
-        assert found.text.startswith(expected["text_start"]) and expected.get("text_has", "") in found.text, case[
-            "file"
-        ]
-        assert expected.get("text_lacks", "\0") not in found.text, case["file"]
-
-
 def test_body_f1_on_public_pages(public_data):
     cases = aeb_cases(public_data / "pages" / "portals-aeb.tar.xz")
     results = [extract_article(content, true.url) for content, true in cases]

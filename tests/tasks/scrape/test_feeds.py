@@ -7,6 +7,7 @@ from tasks.scrape import read_feeds
 from tasks.scrape.scope import Scope
 from tasks.settings import OutletSettings
 from tests.invented_web import feed, piece, stories
+from tests.samples import assert_stored
 from warehouse.runs import now, recorded_run
 
 
@@ -82,6 +83,13 @@ def test_an_excerpt_keeps_the_signal_of_its_articles_host(web, courier, make_sit
     for retry_after_hours in (0, 12):  # the second night reads the feed again, but asks the host nothing
         night(retry_after_hours=retry_after_hours)
         assert query("SELECT is_excerpt, may_train, may_input FROM articles") == [(True, False, True)]
+
+
+def test_a_feed_with_an_enclosure_gives_its_expected_row(courier, night, warehouse, samples):
+    path, expected = samples["feed-enclosure-link.atom"]
+    courier.serve("/feed", path.read_bytes())
+    night(portals=False)
+    assert_stored(warehouse, expected)
 
 
 def test_a_feeds_address_may_hold_no_password():
