@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from p3core.dumps.limits import MAX_ROW_CHARS
 from p3core.dumps.streams import File
+from p3core.encoding import is_mostly_utf8
 from p3core.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -21,7 +22,7 @@ class Text:
     def __init__(self, file: File, encoding: str | None) -> None:
         self.origin, self.encoding = file.origin, encoding or _encoding_of(file.head)
         self._is_guess = not encoding and not self.encoding.startswith("utf")
-        self._is_mixed = self._is_guess and _is_mostly_utf8(file.head)
+        self._is_mixed = self._is_guess and is_mostly_utf8(file.head)
         self.head = file.head.decode(self.encoding, "replace").lstrip("\ufeff")
         self.stream = io.TextIOWrapper(file.stream, self.encoding, "surrogateescape")
         self._has_started = False
@@ -86,8 +87,3 @@ def _encoding_of(head: bytes) -> str:
 
     found = detect(head, include_encodings=_ENCODINGS.split(), compat_names=False)["encoding"]
     return (found or "ascii").replace("ascii", "utf-8")
-
-
-def _is_mostly_utf8(head: bytes) -> bool:
-    text = head.decode(errors="replace")
-    return len(text) - len(text.encode("ascii", "ignore")) >= 2 * text.count("\ufffd")

@@ -11,6 +11,7 @@ from feedparser.encodings import convert_to_utf8
 
 from p3core.corpus.urls import canonical_url, domain_of
 from p3core.dates import parse_date
+from p3core.encoding import is_mostly_utf8
 from p3core.errors import InputError
 from p3core.markup import paragraphs_in
 from p3core.records import Article, Reject
@@ -41,7 +42,7 @@ def read_feed(content: bytes, url: str, outlet: str | None = None, content_type:
 
     Without `outlet`, the entries that link to the feed's own site get their outlet from the feed's title.
     """
-    markup = convert_to_utf8({"content-type": content_type}, content, {})
+    markup = _in_utf8(content, content_type)
     if not (root := re.search(rb"<\w", markup[:_MAX_PROLOG_BYTES])):
         raise InputError(f"{url} is not an RSS or Atom feed: no XML element in its first {_MAX_PROLOG_BYTES} bytes")
     if b"<!DOCTYPE" in markup[: root.start()] and b"<!ENTITY" in markup:
@@ -63,6 +64,16 @@ def read_feed(content: bytes, url: str, outlet: str | None = None, content_type:
     if not outlet:
         _name_outlets(records, _text(parsed.feed.get("title_detail")), home)
     return Feed(records, _absolute(_href(parsed.feed, "next"), base))
+
+
+def _in_utf8(content: bytes, content_type: str) -> bytes:
+    """For one stray byte in UTF-8, feedparser would guess another encoding and garble every accent and quote."""
+    found: dict[str, Any] = {}
+    markup: bytes = convert_to_utf8({"content-type": content_type}, content, found)
+    if isinstance(found.get("bozo_exception"), feedparser.CharacterEncodingOverride) and is_mostly_utf8(content):
+        valid = content.decode("utf-8-sig", "replace").encode()
+        markup = convert_to_utf8({"content-type": "application/xml; charset=utf-8"}, valid, {})
+    return markup
 
 
 def _captions_renamed(markup: bytes) -> bytes:

@@ -68,16 +68,15 @@ def _read_text(file: File, matcher: Matcher, plain_text: bool, encoding: str | N
         raise NothingToRead(text.origin, "is empty")
     root = match[1].lower().rpartition(":")[2] if (match := _ROOT.match(text.head)) else None
     is_page = suffix in _HTML or root in ("html", "head")
-    if is_page and root not in _FEED_ROOTS and not is_factiva_page(text):
-        refuse_foreign_page(text)
-        yield from read_html(file, encoding)  # which decodes the page itself, stray bytes and all
-        return
-    text.refuse_mixed_encodings()
     if root in _FEED_ROOTS:
         yield from read_feed(file, encoding)
+    elif is_page and not is_factiva_page(text):
+        refuse_foreign_page(text)
+        yield from read_html(file, encoding)
     elif root and not is_page and (not plain_text or suffix not in _PROSE or "<?xml" in text.head[:100]):
         raise NothingToRead(text.origin, f"is XML that starts with <{root}>. Of XML, p3 reads only RSS and Atom feeds")
     else:
+        text.refuse_mixed_encodings()  # feeds and pages are decoded by their own readers
         yield read_factiva(text) if is_page else _table_or_prose(text, suffix, matcher, plain_text)
         text.report_guess()
 

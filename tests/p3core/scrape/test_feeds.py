@@ -112,6 +112,13 @@ def test_the_charset_of_the_http_header_is_used():
     assert read_feed(feed, URL, content_type="text/xml; charset=KOI8-R").records[0].headline == "Паром вернулся"
 
 
+@pytest.mark.parametrize("headline", ["The city’s café reopens", "Mayor says “no” to the café"])
+def test_a_stray_byte_garbles_no_other_entry(headline):
+    feed = rss(f"<title>{headline}</title><link>/a</link><dc:creator>Ana Muñoz</dc:creator>", "<title>(c)</title>")
+    article, _ = read_feed(feed.encode().replace(b"(c)", b"\xa9"), URL).records
+    assert (article.headline, article.authors) == (headline, "Ana Muñoz")
+
+
 def test_an_enclosure_is_not_the_entrys_link_and_the_next_page_is_named():
     feed = read_feed(
         b"""<feed xmlns="http://www.w3.org/2005/Atom"><link rel="next" href="?page=2"/><entry><title>Ferry</title>
