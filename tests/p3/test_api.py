@@ -26,7 +26,8 @@ def test_a_pandas_column_may_have_gaps_and_broken_characters_but_a_whole_table_i
     table = pd.DataFrame({"text": pd.array([ARTICLE, None], "string"), "n": [1, 2]})
     read, missing = p3.stance(table["text"], small=True)
     assert read["stance"] and (missing["stance"], missing["reason"]) == (None, "no text")
-    assert p3.stance([ARTICLE.replace("Harrow", "Harrow\ud83d")], small=True) == [read]
+    broken, sound = p3.stance([ARTICLE.replace("wage", "wage\ud83d"), ARTICLE], explain=True, small=True)
+    assert broken == sound and broken["stance"] == read["stance"]
     for whole in (table, table.to_dict("list")):
         with pytest.raises(TypeError, match="one column"):
             p3.stance(whole)
