@@ -15,10 +15,10 @@ MIN_CLEAR = 0.4  # the probability that a reader understands a source sentence t
 
 
 class Drafting:
-    def __init__(self, reading: Reading, entailment: Callable[[], Entailment]) -> None:
+    def __init__(self, reading: Reading, entailment: Callable[[], Entailment], is_lenient: bool = False) -> None:
         self._reading, self._wordings = reading, reading.article.wordings
         self._editor = Editor(self._wordings)
-        self.checker = Faithfulness(reading.article.parts, entailment)
+        self.checker = Faithfulness(reading.article.parts, entailment, is_lenient)
 
     def can_be_edited(self, index: int) -> bool:
         """To stand away from the sentence before it."""

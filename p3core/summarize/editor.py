@@ -22,7 +22,7 @@ _TITLE = re.compile(
 )
 _FULL_NAME = re.compile(rf"(?<![\w'’-])(?=({_WORD}(?: [A-Z]\.)? ({_WORD}))\b(?!-| [A-Z]))")
 _ALONE = re.compile(rf"(?<![\w'’.-])({_HONORIFIC})?({_WORD})\b(?!-| [A-Z]| v\.)")
-_NO_PERSON_FOLLOWS = re.compile(r"(?:\b(?:[Tt]he|[Aa]n?|[Ii]n|de|van|bin|von)|[A-Z][\w.]*) $")
+_NO_PERSON_FOLLOWS = re.compile(r"(?:\b(?:[Tt]he|[Aa]n?|[Ii]n|de|van|bin|von)|[A-Z][\w.]*[’”\"')]?|_) $")
 _PRONOUN = re.compile(rf"^(?:He|She)\b(?!['’])|\b(?:he|she)(?={SPEAKS})")
 _IS_OPENER = re.compile(
     "The|An?|It|If|When|While|In|On|At|For|As|With|This|That|These|There|What|No|Not|All|Most|Many|We|Our|By|After"

@@ -15,7 +15,7 @@ from p3core.summarize.wording import Wording
 
 WORDS = 90
 CANDIDATES = 12  # that the guide reads
-STANCE_WEIGHT = 1.0  # of the guide's probability that a candidate is read as its article is, beside the chooser's merit
+STANCE_WEIGHT = 3.0  # of the guide's probability that a candidate is read as its article is, beside the chooser's merit
 
 
 class Extractive(Summarizer):

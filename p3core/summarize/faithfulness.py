@@ -9,10 +9,13 @@ from p3core import facts
 from p3core.corpus.prose import has_open_quotation, split_sentences
 from p3core.entailment import Entailment
 from p3core.selection import Gate, first_fault, select
-from p3core.summarize.wording import Wording
+from p3core.summarize.wording import Wording, stems
 
 MIN_SUPPORT = 0.4  # the probability that a sentence's sources entail it
 MAX_SOURCES = 3
+# The entailment model cannot follow a sentence that joins several facts, and fails over half of a large model's true
+# ones. So such a writer's sentence fails only if its sources may also contradict it, or lack most of its words.
+MAX_CONTRADICTION, MIN_SHARED = 0.1, 0.5
 MAX_GAP = 4  # sentences between a speaker's name and their words
 NEAR = 4  # words on either side of a number, among which is what it counts
 _FILLERS = ("percent", "million", "billion", "about", "than", "more", "that", "with", "from", "said")
@@ -44,13 +47,14 @@ class Support(NamedTuple):
 class Faithfulness:
     """Checks summaries of one article, given as its sentences. A sentence that candidates share is checked once."""
 
-    def __init__(self, parts: Sequence[str], entailment: Callable[[], Entailment]) -> None:
-        self._parts, self._entailment = parts, entailment
+    def __init__(self, parts: Sequence[str], entailment: Callable[[], Entailment], is_lenient: bool = False) -> None:
+        self._parts, self._entailment, self._is_lenient = parts, entailment, is_lenient
         words = [facts.words(part) for part in parts]
         self._keys, self._wording = list(map(_keys, parts)), " ".join(map(" ".join, words))
         self._vocabulary, self._numbers = set(self._wording.split()), facts.numbers(" ".join(parts))
         self._counted = {pair for part in parts for pair in _numbers_and_neighbours(part)}
         self._sources: dict[str, list[int]] = {}
+        self._contradiction: dict[str, float] = {}
         self._support: dict[str, tuple[float, tuple[int, ...]]] = {}
 
     def gates(self) -> list[Gate]:
@@ -79,7 +83,8 @@ class Faithfulness:
 
     def invents_nothing(self, summary: str) -> str | None:
         summary = " ".join(map(_claim, split_sentences(summary)))
-        added = (facts.capitalised(summary) - self._vocabulary) | (facts.numbers(summary) - self._numbers)
+        added = {word for word in facts.capitalised(summary) if not self._vocabulary & _inflections(word)}
+        added |= facts.numbers(summary) - self._numbers
         added |= {quoted for quoted in facts.quotations(summary) if quoted not in self._wording}
         return f"has {facts.listed(added)}, which the article lacks" if added else None
 
@@ -121,8 +126,16 @@ class Faithfulness:
         return next((i for i in self.sources(_claim(sentence))[:1] if _bare(self._parts[i]) == _bare(sentence)), None)
 
     def is_supported(self, summary: str) -> str | None:
-        weak = (sentence for sentence in split_sentences(summary) if self.support(sentence)[0] < MIN_SUPPORT)
+        weak = (sentence for sentence in split_sentences(summary) if self._is_weak(sentence))
         return next((f"has a sentence that the article does not support: {sentence!r}" for sentence in weak), None)
+
+    def _is_weak(self, sentence: str) -> bool:
+        if self.support(sentence)[0] >= MIN_SUPPORT:
+            return False
+        said = stems(list(facts.longer_words(claim := _claim(sentence))))
+        shared = said & stems([word for index in self.sources(claim) for word in facts.words(self._parts[index])])
+        is_doubted = self._contradiction.get(claim, 1) > MAX_CONTRADICTION or len(shared) < MIN_SHARED * len(said)
+        return is_doubted or not self._is_lenient
 
     def sources(self, sentence: str) -> list[int]:
         """The article's sentences that between them have most of this one's words, the closest first."""
@@ -148,7 +161,8 @@ class Faithfulness:
             for chosen in dict.fromkeys(tuple(sorted(each)) for each in choices):
                 premise = " ".join(self._parts[index] for index in chosen)
                 is_copy = re.findall(r"\w+", sentence) == re.findall(r"\w+", premise)
-                entailed = 1.0 if is_copy else self._entailment().probabilities([(premise, sentence)])[0, 0]
+                entailed, denied = (1.0, 0.0) if is_copy else self._entailment().probabilities([(premise, sentence)])[0]
+                self._contradiction[sentence] = max(float(denied), self._contradiction.get(sentence, 0))
                 best = max(best, (float(entailed), chosen))
                 if best[0] >= MIN_SUPPORT:
                     break
@@ -159,6 +173,12 @@ class Faithfulness:
 def _keys(text: str) -> set[str]:
     """The longer words, and every pair of words."""
     return facts.longer_words(text) | set(map(" ".join, pairwise(facts.words(text))))
+
+
+def _inflections(name: str) -> set[str]:
+    """A summary may have "Democrats" for the article's "Democratic"."""
+    root = re.sub(r"(?<=an|at)(?:s|ic)$", "", name)
+    return {name, root, f"{root}s", f"{root}ic"} if root.endswith(("ican", "crat")) else {name}
 
 
 def _claim(sentence: str) -> str:

@@ -15,9 +15,10 @@ from p3core.summarize.extractive import CANDIDATES, Extractive
 from p3core.summarize.faithfulness import MIN_SUPPORT
 from p3core.summarize.lead import bounded, opening
 from p3core.summarize.method import Tools, without_cut_off_end
+from p3core.summarize.prompted import PromptedRubric
 
 DRAFTS = 4
-MENDING_COST = 1.0  # of each sentence that a draft loses, beside the guide's weight
+MENDING_COST = 2.0  # of each sentence that a draft loses, beside the guide's weight
 _ENDS_A_QUOTATION = re.compile(r"\b(\w+)(?:[.,][”\"]|[”\"]\.)")
 _RUNS_ON = re.compile(r"\b(\w+)([”\"])(?= [A-Z](?!\w*(?: [A-Z]\w*){0,3} sa(?:id|ys)\b)|$)")
 
@@ -65,7 +66,8 @@ class Guided(Extractive):
 
     def mended(self, text: str, reading: Reading, drafts: list[str]) -> Output:
         """The best of another writer's drafts once it is checked, or else a summary of the chooser's."""
-        drafting = Drafting(reading, lambda: self.tools.entailment)
+        is_large = isinstance(self.writer, PromptedRubric) and bool(self.tools.language_model.url)
+        drafting = Drafting(reading, lambda: self.tools.entailment, is_lenient=is_large)
         written = [_whole_sentences(draft, reading.article.parts) for draft in drafts]
         if not (kept := [(draft, found) for draft in written if (found := drafting.mended(draft))]):
             return Output(self._edited(text, reading), drafting.checker.verdict(drafts) if any(drafts) else NO_ANSWER)

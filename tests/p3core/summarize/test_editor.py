@@ -21,6 +21,7 @@ def editor(*parts):
             "Voters chose Mr. Marsh over Quill's friends.",
             "Voters chose Glen Marsh over former Gov. Dana Quill's friends.",
         ),
+        ("Voters chose Glen “Smiley” Marsh.", None),
         ("Voters chose Reed.", None),  # which one?
         ("Voters blame the Quill administration for Bridge tolls.", None),
         ("Voters shouted “Quill must go” all day.", None),

@@ -76,6 +76,14 @@ def test_a_summary_is_the_same_in_any_batch_and_has_no_furniture(tools, method):
     assert write([COLUMN, cluttered, ARTICLE]) == [*write([COLUMN]), *write([ARTICLE]) * 2]
 
 
+@pytest.mark.parametrize(
+    "text", ["word " * 5000, "“" + "Он сказал это. " * 3 + "слово " * 90, "He did. " * 2 + "- it\n" * 90]
+)
+def test_a_text_with_no_usable_sentence_still_gets_a_bounded_summary(tools, text):
+    for method in ("guided", "extractive"):
+        assert 0 < len(summarizer(method, tools)([text])[0].text.split()) <= 180
+
+
 def test_the_guide_chooses_among_the_candidates(tools):
     class Guide:
         def probabilities(self, texts):
@@ -172,6 +180,17 @@ def test_extractive_gives_the_articles_own_sentences_in_order(tools):
 def test_the_gates_pass_only_what_the_article_says(tools, summary, fault):
     output = select([summary], [0], Faithfulness(sentences(ARTICLE), lambda: tools.entailment).gates())
     assert fault in output.reason if fault else output.text == summary
+
+
+def test_a_large_writer_gets_the_benefit_of_the_doubt_but_not_for_a_contradiction(tools):
+    class Unsure:
+        def probabilities(self, pairs):
+            return np.array([[0.01, 0.9 if "lower" in pairs[0][1] else 0.01]])
+
+    strict, lenient = (Faithfulness(sentences(ARTICLE), Unsure, is_lenient).passes for is_lenient in (False, True))
+    joined = "The council voted to raise the wage, and owners warned of fewer hours."
+    assert lenient(joined) and not strict(joined)
+    assert not lenient(joined.replace("raise", "lower")) and not lenient("The council bought penguins from abroad.")
 
 
 def test_an_endpoint_writes_by_the_rubric_and_a_sentence_that_fails_gives_way_to_its_source(tools, chat_server):
