@@ -39,9 +39,10 @@ def _print(layout: Layout, source: str, figures: list[Row], datasets: list[str])
     shown = [dataset for dataset in dict.fromkeys(datasets) if any(row["dataset"] == dataset for row in figures)]
 
     def cells(method: str, dataset: str) -> list[object]:
-        rows = [(found.get((method, dataset, metric)), *form) for metric, *form in layout.columns.values()]
-        values = [row and f"{factor * row['value']:.{digits}f}" for row, factor, digits in rows]
-        return [*values, rows[0][0] and rows[0][0]["n"]]
+        forms = layout.columns.values()
+        rows = [found.get((method, dataset, metric)) for metric, _, _ in forms]
+        values = [r and f"{factor * r['value']:.{digits}f}" for r, (_, factor, digits) in zip(rows, forms, strict=True)]
+        return [*values, rows[0] and rows[0]["n"]]
 
     header = ["method", *(f"{dataset}\n{name}" for dataset in shown for name in (*layout.columns, "n"))]
     methods = sorted({method for method, _, _ in found})

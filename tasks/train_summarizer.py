@@ -8,6 +8,7 @@ import numpy as np
 
 from p3core.cards import STARTERS, Card, Model
 from p3core.corpus.fingerprints import pooled
+from p3core.errors import InputError
 from p3core.events.encoder import DEFAULT_ENCODER, Encoder
 from p3core.hashing import digest
 from p3core.metrics.intervals import Figure
@@ -58,7 +59,9 @@ def summarizer_plan(warehouse: Warehouse, start: Model | None, minutes: float | 
 
     def fit(folder: Path, state: Path) -> float:
         lessons = list(_lessons(warehouse, rows, encoder, with_blind_copies=True))
-        return teach.teach(lessons, recipe, start and start.folder, folder, state, minutes)
+        if not lessons:
+            raise InputError("no reference summary draws on the sentences of its article, so there is nothing to learn")
+        return teach.teach(lessons, recipe, start.folder if start else None, folder, state, minutes)
 
     def gain(model: Model, incumbent: Model | None) -> Figure | None:
         new = unseen(_taught(warehouse, "validation", True), *filter(None, (model, incumbent)))[:MAX_HELD_OUT]

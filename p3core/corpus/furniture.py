@@ -77,7 +77,7 @@ def _without_embedded_posts(text: str) -> str:
     return "\n".join(line for line in text.split("\n") if len(line) > _MAX_POST_LENGTH or not _POST_END.search(line))
 
 
-def cells(pieces: Sequence[str]) -> tuple[NDArray[np.intp], NDArray[np.uint32], NDArray[np.float64]]:
+def cells(pieces: Sequence[str]) -> tuple[NDArray[np.intp], NDArray[np.integer], NDArray[np.floating]]:
     """The model's input as rows, columns and values: words and their shapes, alone and in pairs.
 
     A piece's end is read once more by itself, because a credit there marks a caption of any length.
@@ -96,7 +96,7 @@ def cells(pieces: Sequence[str]) -> tuple[NDArray[np.intp], NDArray[np.uint32], 
     return np.concatenate(rows), buckets, np.concatenate(values)
 
 
-def furniture_odds(pieces: Sequence[str]) -> NDArray[np.float64]:
+def furniture_odds(pieces: Sequence[str]) -> NDArray[np.floating]:
     """For each paragraph or sentence, the log-odds that it is furniture."""
     if not pieces:
         return np.zeros(0)

@@ -28,7 +28,7 @@ def examples(articles: Iterable[tuple[str, str]]) -> dict[str, int]:
     for outlet, text in split:
         for part in set(all_paragraphs(text)):
             outlets_of[part][outlet] += 1
-    chance, found = random.Random(0), {}
+    chance, found = random.Random(0), dict[str, int]()
     for outlet, text in split:
         prose = paragraphs(text)
         once = [part for part in prose if part not in outlets_of or outlets_of[part].total() == 1]

@@ -12,6 +12,7 @@ from p3core.summarize.wording import Wording
 
 UNKNOWN = -1.0  # as a target
 MIN_DRAWN = 0.3  # of a reference sentence's words are in its source
+Steps = list[tuple[list[int], np.ndarray | float, np.ndarray | float]]  # those chosen, and the targets after them
 
 
 class Lesson(NamedTuple):
@@ -39,7 +40,7 @@ def from_picks(article: Article, read: Sentences, picks: Picks) -> Lesson | None
     targets = [is_main, best / best.sum(), junk, view, np.full(len(keys), picks.is_opinion)]
     belongs = np.maximum(picked, (also | is_main) / 2)
     is_opening = np.maximum(np.arange(len(keys)) == summary[0], (is_main & alone) / 2)
-    steps = [([], alone, is_opening), (main[:1], alone | after, belongs), (summary[:2], UNKNOWN, belongs)]
+    steps: Steps = [([], alone, is_opening), (main[:1], alone | after, belongs), (summary[:2], UNKNOWN, belongs)]
     return _lesson(article, read, shown, targets, steps)
 
 
@@ -54,7 +55,7 @@ def from_reference(article: Article, read: Sentences, reference: str) -> Lesson 
         return None
     places = np.arange(len(article.parts))
     best, drawn = places == sources[0], np.isin(places, sources)
-    steps = [
+    steps: Steps = [
         ([], UNKNOWN, UNKNOWN),
         (sources[:1], UNKNOWN, drawn),
         (sources[:2], UNKNOWN, drawn if sources[2:] else UNKNOWN),
@@ -67,7 +68,7 @@ def _lesson(
     read: Sentences,
     shown: np.ndarray,
     targets: Sequence[np.ndarray | float],
-    steps: Sequence[tuple[list[int], np.ndarray | float, np.ndarray | float]],
+    steps: Steps,
 ) -> Lesson:
     places = np.arange(len(shown))
 
@@ -75,10 +76,12 @@ def _lesson(
         return np.stack([np.where(is_known, column, UNKNOWN) for column in columns], 1).astype(np.float32)
 
     inputs = [article.step(chosen, places.tolist()) for chosen, *_ in steps]
+    step_cues, nouns = (np.stack(each, 1) for each in zip(*inputs, strict=True))
     return Lesson(
         *read,
         known(targets, shown),
         np.stack([np.isin(places, chosen[-1:]) for chosen, *_ in steps], 1).astype(np.float32),
-        *(np.stack(each, 1) for each in zip(*inputs, strict=True)),
+        step_cues,
+        nouns,
         np.stack([known(own, shown & ~np.isin(places, chosen)) for chosen, *own in steps], 1),
     )

@@ -49,7 +49,7 @@ def teach(
 
     def loss(step: list[Lesson]) -> Tensor:
         drift = sum((weights[name] - anchor).square().sum() for name, anchor in anchors.items())
-        return _losses(weights, step, recipe).sum(1).mean() + recipe.decay * drift
+        return _losses(dict(weights), step, recipe).sum(1).mean() + recipe.decay * drift
 
     done = fit("Teaching the summariser", weights, steps, loss, schedule, state, minutes)
     save_file({name: weight.detach().half().cpu().numpy() for name, weight in weights.items()}, folder / WEIGHTS)
@@ -59,7 +59,7 @@ def teach(
 def losses(folder: Path, lessons: Sequence[Lesson]) -> list[float]:
     weights = _loaded(folder).to(on_device(0).device)
     with torch.no_grad():
-        return [loss for some in in_batches(lessons, 16) for loss in _losses(weights, some).sum(1).tolist()]
+        return [loss for some in in_batches(lessons, 16) for loss in _losses(dict(weights), some).sum(1).tolist()]
 
 
 def _loaded(folder: Path) -> torch.nn.ParameterDict:
