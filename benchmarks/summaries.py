@@ -2,9 +2,8 @@
 
     python benchmarks/summaries.py DUMP [--articles 100] [--peer-articles 100]
 
-Loading the models is not timed, and `guided` includes its checker.
-transformers takes half a minute an article on two cores, so it can be given only the
-first few, on which `guided` is also timed one at a time.
+Loading the models is not timed, and `guided` includes its checker. transformers takes half a minute an article on two
+cores, so it can be given only the first few, on which `guided` is also timed one at a time.
 """
 
 import argparse
@@ -56,7 +55,8 @@ if __name__ == "__main__":
     settings = Settings()
     methods, few = Methods(Warehouse(settings.warehouse), settings), texts[: arguments.peer_articles]
     guided, extractive = methods.summarizer("guided"), methods.summarizer("extractive")
-    guided(texts[:1]), guided.tools.entailment
+    guided(texts[:1])
+    guided.tools.entailment  # noqa: B018
     times = {
         "guided, in batches": seconds_each(guided, texts, guided.at_once),
         "guided, one at a time": seconds_each(guided, few, 1),

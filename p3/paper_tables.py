@@ -44,7 +44,8 @@ def _print(layout: Layout, source: str, figures: list[Row], datasets: list[str])
         values = [r and f"{factor * r['value']:.{digits}f}" for r, (_, factor, digits) in zip(rows, forms, strict=True)]
         return [*values, rows[0] and rows[0]["n"]]
 
-    header = ["method", *(f"{dataset}\n{name}" for dataset in shown for name in (*layout.columns, "n"))]
+    first, *others = *layout.columns, "n"
+    header = ["method", *(name for dataset in shown for name in (f"{dataset}\n{first}", *others))]
     methods = sorted({method for method, _, _ in found})
     rows = [[method, *(cell for dataset in shown for cell in cells(method, dataset))] for method in methods]
     print_table(header, rows, f"P³SUM's {layout.title.format(source)}")
