@@ -19,8 +19,7 @@ from p3core.cards import STARTERS, Model
 from p3core.decoder.graph import open_network
 from p3core.dumps import read_dump
 from p3core.flip.page import prompt
-from p3core.flip.recasts import TEMPERATURE
-from p3core.flip.reframe import EDITS, RECASTS
+from p3core.flip.reframe import EDITS
 from p3core.pretrained import checkpoint, cores
 from p3core.records import Article
 
@@ -34,7 +33,7 @@ def by_transformers():
     def flip(headlines, to):
         for headline in headlines:
             inputs = tokenizer(prompt(headline, to), return_tensors="pt")
-            sampling = {"do_sample": True, "temperature": TEMPERATURE, "num_return_sequences": EDITS + RECASTS}
+            sampling = {"do_sample": True, "temperature": 0.7, "num_return_sequences": EDITS}
             model.generate(**inputs, **sampling, max_new_tokens=inputs.input_ids.shape[1])
 
     return flip

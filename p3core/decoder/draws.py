@@ -1,13 +1,11 @@
 """Several different answers to one prompt, by stochastic beam search (Kool et al. 2019)."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from p3core.decoder.tree import Floats, Tree
-
-Allows = Callable[[list[int], bool], bool]  # whether an answer may start with these tokens, or if True, be them
 
 _CHOICES, _LEAST_LOG_ODDS = 12, -5.0  # a token is drawn from the likeliest so many, none much worse than the best
 
@@ -27,35 +25,26 @@ def draws(
     max_tokens: int,
     ends: Collection[int],
     temperature: float,
-    allows: Allows = lambda tokens, is_whole: True,
-    bias: Floats | float = 0,
-    is_greedy: bool = False,
 ) -> list[list[int]]:
     """Up to `n` answers after the node `prompt`, without their end token. One that reaches `max_tokens` ends there.
 
-    A beginning that is not allowed gives its place to another at once, so no time goes into finishing it. The same
-    prompt always gets the same answers. The first has the likeliest tokens if `is_greedy`. `bias` is added to the
-    tokens' log-probabilities.
+    The first has the likeliest token at every step. The same prompt always gets the same answers.
     """
     chance, beam = np.random.default_rng(0), [_Draw(0, 0, [], prompt)]
     while any(not draw.is_whole for draw in beam):
         options = [draw for draw in beam if draw.is_whole]
         for draw in (draw for draw in beam if not draw.is_whole):
-            following = tree.following(draw.node) + bias
-            for key, likelihood, token in _next(draw, following, temperature, chance, is_greedy):
+            for key, likelihood, token in _next(draw, tree.following(draw.node), temperature, chance):
                 tokens = draw.tokens if token in ends else [*draw.tokens, token]
                 options.append(_Draw(key, likelihood, tokens, draw.node, token in ends or len(tokens) == max_tokens))
-        beam = []
-        for draw in sorted(options, reverse=True):
-            if len(beam) < n and allows(draw.tokens, draw.is_whole):
-                beam.append(draw)
+        beam = sorted(options, reverse=True)[:n]
         nodes = iter(tree.add([(draw.node, draw.tokens[-1:]) for draw in beam if not draw.is_whole]))
         beam = [draw if draw.is_whole else draw._replace(node=next(nodes)) for draw in beam]
     return [draw.tokens for draw in beam]
 
 
 def _next(
-    draw: _Draw, following: Floats, temperature: float, chance: np.random.Generator, is_greedy: bool
+    draw: _Draw, following: Floats, temperature: float, chance: np.random.Generator
 ) -> Iterator[tuple[float, float, int]]:
     """The key, likelihood and token of each way to go on. The best of the keys is the draw's own."""
     likely = np.flatnonzero(following >= following.max() + _LEAST_LOG_ODDS)
@@ -63,7 +52,7 @@ def _next(
     tempered = following[tokens].astype(float) / temperature
     likelihoods = draw.likelihood + tempered - np.logaddexp.reduce(tempered)
     noisy = likelihoods + chance.gumbel(size=len(tokens))
-    if is_greedy and draw.key == 0:
+    if draw.key == 0:  # the first answer
         noisy[[0, noisy.argmax()]] = noisy[[noisy.argmax(), 0]]
     with np.errstate(divide="ignore"):
         keys = -np.logaddexp(-draw.key, np.log1p(-np.exp(noisy - noisy.max())) - noisy)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from p3core.flip.checker import Verdict
 from p3core.flip.clues import clues_of
-from p3core.flip.gates import MAX_NEW_WORDS, Gates
+from p3core.flip.gates import Gates
 from p3core.flip.method import Flipper
 from p3core.flip.page import Page
 from p3core.flip.wording import stems, wording
@@ -34,8 +34,13 @@ class Checked(Flipper):
         return {"max_new_words": standard.max_new_words, "least": list(standard.least)}
 
     def standard(self, is_headline: bool) -> Standard:
-        """The chances were chosen by cross-validation on the labelled candidates."""
-        return Standard(MAX_NEW_WORDS if is_headline else 2, Verdict(natural=0.8, facts=0.9, leans=0.3))
+        """The chances were chosen on held-out candidates. The checker doubts any long sentence more."""
+        return Standard(2, Verdict(0.7, 0.85, 0.3) if is_headline else Verdict(0.35, 0.6, 0.5))
+
+    def slant_against(self, sentence: str, to_side: str) -> float:
+        """Above 0 for a sentence that is worth flipping, and higher where it is more so."""
+        others = [OTHER_SIDE[to_side]] if to_side in OTHER_SIDE else list(OTHER_SIDE)
+        return max((wording().lean(stem, side) - _SLANTED for stem in stems(sentence) for side in others), default=0)
 
     def candidates(self, page: Page, gates: Gates, is_headline: bool) -> list[str] | Output:
         """Or the reason why there are none."""
@@ -45,8 +50,8 @@ class Checked(Flipper):
         return [self._flip(headline, to_side, is_headline=True) for headline, to_side in requests]
 
     def write_sentences(self, sentences: list[str], to_side: str) -> list[Output]:
-        slants = {sentence: _slant_against(sentence, to_side) for sentence in sentences}
-        chosen = [each for each in sorted(slants, key=lambda each: -slants[each]) if slants[each] >= _SLANTED]
+        slants = {sentence: self.slant_against(sentence, to_side) for sentence in sentences}
+        chosen = [each for each in sorted(slants, key=lambda each: -slants[each]) if slants[each] > 0]
         flips = {sentence: self._flip(sentence, to_side, is_headline=False) for sentence in chosen[:MAX_SENTENCES]}
         return [flips.get(sentence, Output(None, "the sentence has no loaded word")) for sentence in sentences]
 
@@ -65,7 +70,7 @@ class Checked(Flipper):
 
     def _chosen(self, page: Page, gates: Gates, candidates: Sequence[str], least: Verdict) -> Output:
         if not candidates:
-            return Output(None, "no candidate kept the names, numbers and quotations")
+            return Output(None, "the flipper found no small edit that keeps the facts")
         passed = [each for each in candidates if each and not gates.fault(each)]
         verdicts = dict(zip(passed, self.tools.checker.verdicts(clues_of(page, passed)), strict=True))
 
@@ -74,9 +79,3 @@ class Checked(Flipper):
 
         scores = [verdicts[each].good if each in verdicts else 0 for each in candidates]
         return select(candidates, scores, [*gates.all(), doubt])
-
-
-def _slant_against(sentence: str, to_side: str) -> float:
-    """That of its most loaded word, away from the side."""
-    others = [OTHER_SIDE[to_side]] if to_side in OTHER_SIDE else list(OTHER_SIDE)
-    return max((wording().lean(stem, side) for stem in stems(sentence) for side in others), default=0)

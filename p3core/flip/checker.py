@@ -11,7 +11,7 @@ from p3core.decoder.tree import Floats
 from p3core.flip.clues import Clues
 
 _FILE = "checker.npz"
-_STATE_SCALE = 0.12  # beside 1 for a measure. There are thousands of states, and few labels
+_STATE_SCALE = 0.08  # beside 1 for a measure. There are thousands of states, and few labels
 _PENALTY = 10
 
 

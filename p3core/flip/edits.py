@@ -12,12 +12,15 @@ import numpy as np
 
 from p3core.flip.gates import Gates
 from p3core.flip.page import Page
-from p3core.flip.wording import Edit, wording
+from p3core.flip.wording import Edit, stems, wording
 from p3core.selection import first_fault
 
 _WIDTHS = (20, 18, 15, 12, 9, 6)  # of the beam, at each new token
 _CHOICES, _AT_ONE_PLACE = 6, 4
 _MAX_REPLACED = 4  # words
+_MAX_DROPPED = 1  # of them, besides small ones. With more, one chosen edit in seven changed a fact
+# To say which camp someone is in is to state a fact, and the model often gets it wrong.
+_CAMPS = frozenset(stems("liberal leftist left wing socialist conservative progressive radical marxist communist"))
 _MIN_LIKELIHOOD = -14  # of the new tokens, and of going back to the headline after them
 _TOKEN_BONUS = 0.7  # or else the shortest edit would always be the likeliest
 
@@ -41,9 +44,14 @@ def edits(page: Page, gates: Gates, n: int) -> list[str]:
     chosen: dict[tuple[int, int], str] = {}
     for text, (_, place, first) in sorted(merits.items(), key=lambda each: each[1], reverse=True):
         has_room = len(chosen) < n and sum(place == each for each, _ in chosen) < _AT_ONE_PLACE
-        if has_room and (place, first) not in chosen and not gates.fault(text):
+        if has_room and (place, first) not in chosen and _is_safe(page.headline, text) and not gates.fault(text):
             chosen[place, first] = text
     return list(chosen.values())
+
+
+def _is_safe(headline: str, flip: str) -> bool:
+    edit = Edit.of(headline, flip)
+    return len(edit.dropped) <= _MAX_DROPPED and not edit.added & _CAMPS
 
 
 class _Search:

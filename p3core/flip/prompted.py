@@ -52,9 +52,9 @@ class Prompted(Checked):
 
     def standard(self, is_headline: bool) -> Standard:
         """An endpoint's model is taken to be large. It recasts more than the checker is used to, and slips less."""
-        if is_headline and self.tools.language_model.url:
-            return Standard(7, Verdict(natural=0.2, facts=0.4, leans=0.2))
-        return super().standard(is_headline)
+        if self.tools.language_model.url:
+            return Standard(7 if is_headline else 4, Verdict(natural=0.2, facts=0.4, leans=0.2))
+        return super().standard(is_headline=True)
 
     def candidates(self, page: Page, gates: Gates, is_headline: bool) -> list[str] | Output:
         examples = "\n".join(map(" -> ".join, zip(_HEADLINES, _EXAMPLES[page.to_side], strict=True)))

@@ -29,19 +29,19 @@ def test_each_branch_of_a_tree_reads_as_it_does_alone_in_transformers(tmp_path, 
     assert len(tree.states) == len(prompt) + 5  # what two branches share is read once
 
 
-def test_draws_differ_repeat_themselves_and_keep_to_what_is_allowed(tmp_path):
+def test_draws_differ_repeat_themselves_and_start_with_the_likeliest(tmp_path):
     tiny_llama(tmp_path, word_tokenizer(WORDS), initializer_range=0.3)
     tree = Tree(Decoder(str(tmp_path)))
     (node,) = tree.add([(ROOT, [4, 5])])
-    found = draws(tree, node, 5, 4, [2], 1, lambda tokens, is_whole: 7 not in tokens)
-    assert len(set(map(tuple, found))) == 5 and not any({2, 7} & set(tokens) or len(tokens) > 4 for tokens in found)
-    assert draws(tree, node, 5, 4, [2], 1, lambda tokens, is_whole: 7 not in tokens) == found
+    found = draws(tree, node, 5, 4, [2], 1)
+    assert len(set(map(tuple, found))) == 5 and not any(2 in tokens or len(tokens) > 4 for tokens in found)
+    assert draws(tree, node, 5, 4, [2], 1) == found
 
     greedy, last = [], node
     for _ in range(4):
         greedy.append(int(tree.following(last).argmax()))
         (last,) = tree.add([(last, greedy[-1:])])
-    assert draws(tree, node, 3, 4, [], 1, is_greedy=True)[0] == greedy
+    assert draws(tree, node, 3, 4, [], 1)[0] == greedy
 
 
 def test_a_model_of_another_kind_is_refused_by_name(tmp_path):

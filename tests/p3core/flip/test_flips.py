@@ -14,6 +14,7 @@ from p3core.flip.gates import Gates
 from p3core.flip.lexicon import Lexicon
 from p3core.flip.method import Request, Tools, usable
 from p3core.flip.page import Page
+from p3core.flip.terms import swaps
 from p3core.language_model import LanguageModelSettings
 from p3core.metrics.flips import good_flip
 from p3core.selection import NO_ANSWER, first_fault
@@ -96,6 +97,18 @@ def test_only_pairs_that_state_the_same_facts_become_examples():
     assert found == [(left, "right", right), (right, "left", left)]
     for other in ("Senate rejects the budget deal", "Senate passes the Quillon budget deal"):
         assert lessons.examples_from_pair(left, other, LEXICON, entailment) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "to_side", "first"),
+    [
+        ("Police hold an undocumented immigrant.", "right", ["Police hold an illegal alien."]),
+        ("Illegal aliens leave", "center", ["Unauthorized immigrants leave"]),
+        ("Undocumented immigrants leave", "left", []),
+    ],
+)
+def test_a_contested_term_gets_the_sides_wording_unless_it_has_it(text, to_side, first):
+    assert swaps(text, to_side)[:1] == first
 
 
 def test_a_stored_candidate_holds_none_of_its_headlines_words():
