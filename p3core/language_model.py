@@ -77,7 +77,8 @@ class LocalModel:
         found = []
         for prompt in prompts:
             tree, tokens = Tree(self._decoder, keeps_following=False), self._tokens(prompt, max_tokens)
-            (node,) = tree.add([(ROOT, list(map(self._decoder.tokenizer.token_to_id, tokens)))], is_prompt=True)
+            numbers: Any = self._tokenizer.convert_tokens_to_ids(tokens)
+            (node,) = tree.add([(ROOT, numbers)], is_prompt=True)
             ids = draws(tree, node, candidates, max_tokens, self._ends, _TEMPERATURE)
             found.append([self._text(each, opening.rstrip().endswith("<think>")) for each in ids])
         return found

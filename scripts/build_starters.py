@@ -19,8 +19,7 @@ STANCE_BASE = "answerdotai/ModernBERT-large"
 
 def plan(warehouse: Warehouse, role: str, start: Model | None) -> Plan:
     if role == "flipper":
-        lexicon, base = train_flipper.learn_lexicon(warehouse), Settings().flipper_base
-        return train_flipper.flipper_plan(warehouse, Settings(), lexicon, base, start, None)
+        return train_flipper.flipper_plan(warehouse, Settings(), train_flipper.learn_lexicon(warehouse))
     if role == "summarizer":
         if not (found := train_summarizer.summarizer_plan(warehouse, None)):
             raise SystemExit("the warehouse has none of the labelled articles")
@@ -45,9 +44,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("warehouse", type=Warehouse)
     parser.add_argument("roles", nargs="*", default=ROLES)
-    parser.add_argument(
-        "--start", type=Path, help="the folder of a stance model or flipper to teach further, not a new one"
-    )
+    parser.add_argument("--start", type=Path, help="the folder of a stance model to teach further, not a new one")
     arguments = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     for role in arguments.roles:

@@ -10,7 +10,7 @@ import msgspec
 
 from p3core import flip, summarize
 from p3core.cards import Model, untrained
-from p3core.flip.method import Flipper, usable
+from p3core.flip.method import Flipper
 from p3core.flip.method import Tools as FlipTools
 from p3core.hashing import text_digest
 from p3core.stance.model import load_stance
@@ -30,7 +30,6 @@ class Methods:
         self._in_use = in_use or models_in_use(warehouse, settings)  # fixed now, since a promotion may come meanwhile
         self.summarizer, self.flipper = lru_cache(4)(self._summarizer), lru_cache(4)(self._flipper)
         self._summary_tools = lru_cache(self._load_summary_tools)
-        self.flip_tools = FlipTools(usable(self._in_use["flipper"]), settings.language_model, self._trained)
 
     def __reduce__(self) -> tuple[Callable[[bytes], "Methods"], tuple[bytes]]:
         return _in_this_worker, (
@@ -44,7 +43,14 @@ class Methods:
         return summarize.summarizer(name, self._summary_tools())
 
     def _flipper(self, name: str) -> Flipper:
-        return flip.flipper(name, self.flip_tools)
+        settings = self.settings
+        tools = FlipTools(
+            self._in_use["flipper"],
+            settings.entailment_model,
+            settings.language_model,
+            self._trained,
+        )
+        return flip.flipper(name, tools)
 
     def _load_summary_tools(self) -> summarize.Tools:
         settings, guide = self.settings, self._in_use["guide"]

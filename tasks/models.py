@@ -83,12 +83,10 @@ def register_starters(run: Run) -> None:
 def _retirement(warehouse: Warehouse) -> Iterator[Row]:
     """A bag of words that a run once trained on ratings reads house style, so it gives way to the starter.
 
-    So does a flipper that only ranked a phrasebook's edits. That happens once, when the warehouse first meets
-    the starter, so that a user can put the old model back.
+    That happens once, when the warehouse first meets the starter, so that a user can put the old model back.
     """
     for role, folder in _own_folders(warehouse).items():
-        kind = (own := Model.at(folder)).card.settings.get("kind")
-        if kind in RATED_BAGS or (role == "flipper" and not kind):
+        if (own := Model.at(folder)).card.settings.get("kind") in RATED_BAGS:
             starter = Model.at(STARTERS / role)
             if not is_stored(warehouse, starter.model_id):
                 log.info("%s replaces %s. `p3 models rollback %s` undoes that.", starter.model_id, own.model_id, role)

@@ -15,11 +15,10 @@ _COUNTED = (
 )
 _FIGURES = """
     FROM evaluations WHERE side = 'all' AND task IN ('summarize', 'flip') AND list_contains(?, dataset)
-    AND (metric IN ('suc', 'dist', 'suc_gain', 'agreement', 'faithfulness', 'seconds', 'flip_rate', 'coverage',
-                   'good_flip')
+    AND (metric IN ('suc', 'dist', 'suc_gain', 'agreement', 'faithfulness', 'seconds', 'flip_rate', 'coverage')
          OR regexp_matches(metric, '^(suc|faithfulness)_gain_over:')
          OR regexp_matches(metric, '^rouge1($|_gain_over:)') AND scorer <> 'reference:headline')
-    AND (metric IN ('suc', 'good_flip') OR scorer <> 'self-graded' AND method NOT LIKE 'reference:%')
+    AND (metric = 'suc' OR scorer <> 'self-graded' AND method NOT LIKE 'reference:%')
     ORDER BY dataset, task DESC, scorer, metric DESC, method, settings"""
 
 

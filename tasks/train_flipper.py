@@ -1,80 +1,70 @@
-"""Teach the flipper on the package's framings and the warehouse's training pairs, and then its checker."""
+"""Fine-tune the flipper on the package's triples and the warehouse's training pairs."""
 
-import random
 from pathlib import Path
 
-from p3core.cards import STARTERS, Card, Model
+from p3core.cards import Card, Model
 from p3core.corpus.fingerprints import pooled
 from p3core.entailment import Entailment
-from p3core.flip import lessons, train
-from p3core.flip.checker import Checker
-from p3core.flip.lessons import Example
 from p3core.flip.lexicon import Lexicon
-from p3core.flip.method import usable
+from p3core.flip.teaching import examples_from_pair, written_examples
+from p3core.flip.train import RECIPE, losses, train_adapter
+from p3core.flip.triple import triples
 from p3core.hashing import digest
 from p3core.metrics.intervals import Figure
-from tasks import training
-from tasks.corpus import ARTICLES, unseen, with_texts
+from tasks.corpus import unseen, with_texts
 from tasks.settings import Settings
 from tasks.step import step
+from tasks.training import Plan, gain_in_likelihood, train
 from tasks.workers import on_gpu
 from warehouse.runs import Run
 from warehouse.store import Row, Warehouse
 
-MAX_HELD_OUT = 100  # real pairs
+MAX_HELD_OUT = 200
 LEXICON_ARTICLES = 8000
 
 
 @step
 def train_flipper(run: Run, settings: Settings, minutes: float | None = None, base: str | None = None) -> None:
-    """On the starter's base, it teaches the starter further. On another, it teaches a new adapter."""
-    starter, base = Model.at(STARTERS / "flipper"), base or settings.flipper_base
-    start = starter if base == starter.card.settings["base"] else None
-    lexicon = Lexicon.load(starter.folder)
-    training.train(run, "flipper", lambda _: flipper_plan(run.warehouse, settings, lexicon, base, start, minutes))
+    def plan(incumbent: Model | None) -> Plan:
+        assert incumbent
+        lexicon = Lexicon.load(incumbent.folder)
+        return flipper_plan(run.warehouse, settings, lexicon, minutes, base)
+
+    train(run, "flipper", plan)
 
 
 def flipper_plan(
-    warehouse: Warehouse, settings: Settings, lexicon: Lexicon, base: str, start: Model | None, minutes: float | None
-) -> training.Plan:
-    recipe, entailment = train.FURTHER if start else train.AFRESH, Entailment(settings.entailment_model)
-    sql = f"SELECT headline, fingerprints FROM {ARTICLES} WHERE split = 'train' AND may_train AND headline NOT NULL"
-    articles = {row["headline"]: row["fingerprints"] for row in warehouse.rows(f"{sql} ORDER BY article_id")}
-    labelled, framed = list(lessons.labelled_candidates(articles)), list(lessons.framed_examples(articles))
-    good = [Example(*each[:2], flip) for each in labelled for flip, verdict in each.answers.items() if verdict.good]
-    pairs = _pair_examples(warehouse, "train", lexicon, entailment, recipe.pairs)
-    taught = [
-        *random.Random(0).sample(framed, min(recipe.framed, len(framed))),
-        *random.Random(0).sample(good, min(recipe.good, len(good))),
-        *(row["example"] for row in pairs),
-    ]
-    used = [articles.get(each.headline, []) for each in (*taught, *labelled)] + [row["fingerprints"] for row in pairs]
+    warehouse: Warehouse, settings: Settings, lexicon: Lexicon, minutes: float | None = None, base: str | None = None
+) -> Plan:
+    entailment, base = Entailment(settings.entailment_model), base or settings.flipper_base
+    rows = examples(warehouse, "train", lexicon, entailment)
+    taught, described = [row["example"] for row in rows], {"base": base, **RECIPE._asdict()}
 
     def fit(folder: Path, state: Path) -> float:
         lexicon.save(folder)
-        share = on_gpu(train.teach, base, start and start.folder, taught, recipe, folder, state, minutes)
-        # Reading the labelled candidates is slow, so a stage that will be continued borrows its starter's checker.
-        checker = Checker.load(start.folder) if start and share < 1 else train.teach_checker(base, folder, labelled)
-        checker.save(folder)
-        return share
+        return on_gpu(train_adapter, base, taught, folder, state, minutes)
 
     def gain(model: Model, incumbent: Model | None) -> Figure | None:
-        assert incumbent
-        rows = unseen(_pair_examples(warehouse, "validation", lexicon, entailment, MAX_HELD_OUT), model, incumbent)
-        held = [*lessons.held_out_examples(), *(row["example"] for row in rows)]
-        return training.gain_in_likelihood(lambda each: train.losses(each, held), model, usable(incumbent))
+        new = unseen(examples(warehouse, "validation", lexicon, entailment), *filter(None, (model, incumbent)))
+        held = [row["example"] for row in new]
+        return gain_in_likelihood(lambda each: losses(each.card.settings["base"], each.folder, held), model, incumbent)
 
-    described = {"kind": "writer", "base": base, "start": start and start.model_id, **recipe._asdict()}
-    card = Card(f"flipper-{digest(described, taught)}", "flipper", len(taught), described)
-    return training.Plan(
-        card, pooled([*used, start.fingerprints().tolist() if start else []]), fit, gain, "log-likelihood"
-    )
+    card = Card(f"flipper-{digest(described, taught)}", "flipper", len(rows), described)
+    return Plan(card, pooled([row["fingerprints"] for row in rows]), fit, gain, "log-likelihood")
 
 
 def learn_lexicon(warehouse: Warehouse) -> Lexicon:
     sql = "SELECT article_id FROM articles WHERE split = 'train' AND may_train AND NOT is_excerpt ORDER BY 1 LIMIT ?"
     texts = (row["text"] for row in with_texts(warehouse, warehouse.rows(sql, LEXICON_ARTICLES)))
-    return Lexicon.learn(texts, (example.flip for example in lessons.framed_examples([])))
+    return Lexicon.learn(texts, (headline for triple in triples() for headline in triple.headlines.values()))
+
+
+def examples(warehouse: Warehouse, split: str, lexicon: Lexicon, entailment: Entailment) -> list[Row]:
+    """Those to train on, or for another split those to compare models on."""
+    is_held_out = split != "train"
+    written = written_examples(lexicon, held_out=is_held_out)[: MAX_HELD_OUT if is_held_out else None]
+    real = _pair_examples(warehouse, split, lexicon, entailment, MAX_HELD_OUT if is_held_out else RECIPE.max_examples)
+    return [*({"example": example, "fingerprints": []} for example in written), *real]
 
 
 def _pair_examples(warehouse: Warehouse, split: str, lexicon: Lexicon, entailment: Entailment, limit: int) -> list[Row]:
@@ -86,12 +76,12 @@ def _pair_examples(warehouse: Warehouse, split: str, lexicon: Lexicon, entailmen
            WHERE split = ? AND similarity BETWEEN ? AND ? AND l.may_train AND r.may_train
            ORDER BY similarity DESC, left_headline, right_headline, fingerprints LIMIT ?""",
         split,
-        train.MIN_SIMILARITY,
-        train.MAX_SIMILARITY,
+        RECIPE.min_similarity,
+        RECIPE.max_similarity,
         10 * limit,
     )
     return [
         {"example": example, "fingerprints": pair["fingerprints"]}
         for pair in pairs
-        for example in lessons.examples_from_pair(pair["left_headline"], pair["right_headline"], lexicon, entailment)
+        for example in examples_from_pair(pair["left_headline"], pair["right_headline"], lexicon, entailment)
     ][:limit]

@@ -1,19 +1,18 @@
-"""The rules that every flip must keep. Each says what is wrong with a candidate, or nothing."""
+"""What a flip must keep. Each gate says what is wrong with a candidate, or nothing."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from dataclasses import dataclass
 
 from p3core import facts
+from p3core.entailment import Entailment
 from p3core.flip.lexicon import Lexicon
-from p3core.flip.wording import Edit
-from p3core.selection import Gate, first_fault
+from p3core.selection import Gate
 
+GATES_VERSION = 2  # count it up when a gate becomes stricter, so that stored flips are written again
 MIN_NEW_WORD_LETTERS = 4  # a new "the" or "on" is no new framing
-MAX_NEW_WORDS = 4  # besides small ones. More are room for a new claim
-_SAME_NAMES = {"gop": "republican", "dem": "democrat", "dems": "democrat"}
-_ENDINGS = {"s", "n", "ns", "i", "is", "ian", "ians", "ic"}
-_HOME = {"us", "usa", "america", "american", "americans"}  # each side speaks for the country, so these may come and go
+MAX_ADDED_WORDS = 3
+MIN_ENTAILMENT, MAX_CONTRADICTION = 0.5, 0.3
 # Words that accuse someone of a crime or a lie, or doubt that they are what they are said to be.
 _ACCUSATIONS = re.compile(
     r"\b(?:so.called|self.(?:proclaimed|styled|described)|supposed|purported|fake|phony|wannabe|lie[sd]?\b|liar|lying"
@@ -23,79 +22,72 @@ _ACCUSATIONS = re.compile(
 )
 
 
-class Gates:
-    def __init__(self, headline: str, lexicon: Lexicon, max_new_words: int = MAX_NEW_WORDS) -> None:
-        self.headline, self.lexicon, self._max_new_words = headline, lexicon, max_new_words
-        self._words, self._names = Counter(facts.words(headline)), self._names_in(headline)
-        self._numbers = facts.numbers_in_order(headline)
-
-    def all(self) -> list[Gate]:
-        return [self.is_reworded, *self.on_beginning(), *self.on_facts()]
-
-    def fault(self, flip: str) -> str | None:
-        return first_fault(flip, self.all())
-
-    def on_beginning(self) -> list[Gate]:
-        """What a candidate can break before it is finished."""
-        return [self.adds_no_name, self.adds_no_number, self.adds_no_accusation, self.doubles_no_word, self.is_short]
+@dataclass
+class WordGates:
+    headline: str
+    lexicon: Lexicon
 
     def on_facts(self) -> list[Gate]:
-        return [self.adds_no_name, self.keeps_names, self.keeps_numbers, self.keeps_quotations]
+        return [self.keeps_names, self.keeps_numbers, self.keeps_quotations, self.keeps_negation]
 
     def is_reworded(self, flip: str) -> str | None:
-        stems = {word[:MIN_NEW_WORD_LETTERS] for word in self._words}
+        stems = {word[:MIN_NEW_WORD_LETTERS] for word in facts.words(self.headline)}
         new = [w for w in facts.words(flip) if len(w) >= MIN_NEW_WORD_LETTERS and w[:MIN_NEW_WORD_LETTERS] not in stems]
-        return None if new or len(facts.words(flip)) < self._words.total() else "has no new wording"
+        return None if new or len(facts.words(flip)) < len(facts.words(self.headline)) else "has no new wording"
 
-    def is_short(self, flip: str) -> str | None:
-        if "\n" in flip:
-            return "has several lines"
-        added = len(Edit.of(self.headline, flip).added)
-        return f"adds {added} words, which is room for a new claim" if added > self._max_new_words else None
-
-    def doubles_no_word(self, flip: str) -> str | None:
-        counts = Counter(word for word in facts.words(flip) if len(word) >= MIN_NEW_WORD_LETTERS)
-        return _fault("repeats", (word for word, count in counts.items() if count > max(self._words[word], 1)))
+    def adds_no_clause(self, flip: str) -> str | None:
+        """For free rewriting. A flip that adds a claim still entails its headline, so entailment would not catch it."""
+        added = len(flip.split()) - len(self.headline.split())
+        return f"adds {added} words, which is room for a new claim" if added > MAX_ADDED_WORDS else None
 
     def adds_no_accusation(self, flip: str) -> str | None:
         before, after = ({each[:4]: each for each in _ACCUSATIONS.findall(t.lower())} for t in (self.headline, flip))
-        return _fault("adds the accusation", (after[stem] for stem in after.keys() - before.keys()))
-
-    def adds_no_name(self, flip: str) -> str | None:
-        return _fault("adds the name", _missing(self._names_in(flip), self._words))
+        added = {after[stem] for stem in after.keys() - before.keys()}
+        return f"adds the accusation {facts.listed(added)}" if added else None
 
     def keeps_names(self, flip: str) -> str | None:
-        return _fault("drops the name", _missing(self._names, facts.words(flip)))
-
-    def adds_no_number(self, flip: str) -> str | None:
-        return _fault("adds the number", Counter(facts.numbers_in_order(flip)) - Counter(self._numbers))
+        """A flip may leave out a name's repeat, but may not put one name where another stood."""
+        names = self.lexicon.names(self.headline)
+        if fault := _changed("name", names, self.lexicon.names(flip)):
+            return fault
+        remaining = iter(facts.words(self.headline))
+        is_in_step = all(word in remaining for word in facts.words(flip) if word in names)
+        return None if is_in_step else "repeats a name in a new place"
 
     def keeps_numbers(self, flip: str) -> str | None:
-        """Order counts too: it says what each number counts."""
-        return _changed("number", self._numbers, facts.numbers_in_order(flip))
+        return _changed("number", facts.numbers_in_order(self.headline), facts.numbers_in_order(flip))
 
     def keeps_quotations(self, flip: str) -> str | None:
+        changed = facts.quotations(self.headline) ^ facts.quotations(flip)
+        if changed:
+            return f"adds, drops or alters the quotation {facts.listed(changed)}"
         return _changed("quotation", facts.quotations_in_order(self.headline), facts.quotations_in_order(flip))
 
-    def _names_in(self, text: str) -> list[str]:
-        return [name for name in self.lexicon.names(text) if name not in _HOME and len(name) > 1]
+    def keeps_negation(self, flip: str) -> str | None:
+        return None if facts.negations(self.headline) == facts.negations(flip) else "adds or drops a negation"
 
 
-def _missing(names: Iterable[str], words: Iterable[str]) -> list[str]:
-    """A name may take an ending, as from Russia to Russian, or lose one."""
-    there = {_SAME_NAMES.get(word, word) for word in words}
+@dataclass
+class Gates(WordGates):
+    entailment: Entailment
+    to_side: str
+    may_be_milder: bool = False  # than the headline, whose own loaded wording it replaces
 
-    def is_there(name: str) -> bool:
-        pairs = (sorted((name, word), key=len) for word in there)
-        return name in there or any(long.removeprefix(short) in _ENDINGS for short, long in pairs if len(short) > 3)
+    def all(self) -> list[Gate]:
+        return [self.is_reworded, *self.on_facts(), self.adds_no_accusation, self.states_the_facts]
 
-    return [name for name in names if not is_there(_SAME_NAMES.get(name, name))]
-
-
-def _fault(what: str, things: Iterable[str]) -> str | None:
-    return f"{what} {facts.listed(found)}" if (found := set(things)) else None
+    def states_the_facts(self, flip: str) -> str | None:
+        """A slant adds a judgement, so the more slanted of the two must entail the other. Neither may contradict."""
+        (kept, contradicted), (implied, contradicted_back) = self.entailment.probabilities(
+            [(flip, self.headline), (self.headline, flip)]
+        )
+        entailed = implied if self.to_side == "center" else max(kept, implied * self.may_be_milder)
+        is_same = entailed >= MIN_ENTAILMENT and max(contradicted, contradicted_back) <= MAX_CONTRADICTION
+        return None if is_same else "does not state the same facts"
 
 
 def _changed(kind: str, before: list[str], after: list[str]) -> str | None:
-    changed = [*(Counter(before) - Counter(after)), *(Counter(after) - Counter(before))]
-    return _fault(f"adds or drops the {kind}", changed) or (None if before == after else f"reorders the {kind}s")
+    """Order counts too: it often says who did what to whom."""
+    if changed := {*(Counter(before) - Counter(after)), *(Counter(after) - Counter(before))}:
+        return f"adds or drops the {kind} {facts.listed(changed)}"
+    return None if before == after else f"changes the order of the {kind}s"

@@ -6,16 +6,17 @@ from functools import cached_property
 from typing import NamedTuple
 
 from p3core.cards import STARTERS, Model, untrained
+from p3core.defaults import ENTAILMENT_MODEL
+from p3core.entailment import Entailment
 from p3core.errors import InputError
-from p3core.flip.checker import Checker
 from p3core.flip.lexicon import Lexicon
-from p3core.flip.page import Writer
 from p3core.language_model import LanguageModelSettings
 from p3core.methods import Method
 from p3core.selection import Output
-from p3core.stance.reading import StanceReader
+from p3core.stance.reading import NOT_POLITICAL, StanceReader
 
 MAX_HEADLINE_WORDS = 40
+NO_FRAMING = "the headline has no political framing to flip"
 
 
 class Request(NamedTuple):
@@ -24,35 +25,32 @@ class Request(NamedTuple):
     to_side: str | None
 
 
-def usable(flipper: Model) -> Model:
-    """The starter stands in for a stored flipper that only ranked a phrasebook's edits, and cannot write."""
-    return flipper if flipper.card.settings.get("kind") == "writer" else Model.at(STARTERS / "flipper")
-
-
 @dataclass
 class Tools:
     """What methods may use. Each model is loaded when it is first needed."""
 
     flipper: Model
+    entailment_checkpoint: str = ENTAILMENT_MODEL
     language_model: LanguageModelSettings = field(default_factory=LanguageModelSettings)
     trained: Callable[[str], Model] = untrained  # the current model of a role that has no starter
+
+    @cached_property
+    def entailment(self) -> Entailment:
+        return Entailment(self.entailment_checkpoint)
 
     @cached_property
     def lexicon(self) -> Lexicon:
         return Lexicon.load(self.flipper.folder)
 
     @cached_property
-    def writer(self) -> Writer:
-        return Writer(self.flipper.card.settings["base"], self.flipper.folder)
-
-    @cached_property
-    def checker(self) -> Checker:
-        return Checker.load(self.flipper.folder)
-
-    @cached_property
-    def stance(self) -> StanceReader:
+    def _stance(self) -> StanceReader:
         """Always the packaged model, so that flips do not change when another is promoted."""
         return StanceReader(Model.at(STARTERS / "stance"))
+
+    def why_unframed(self, headline: str) -> str | None:
+        """Why a headline is not to be flipped at all: it is not about politics, or not in English."""
+        why = self._stance([headline])[0].reason
+        return NO_FRAMING if why == NOT_POLITICAL else why and f"the headline is {why}"
 
 
 class Flipper(Method):

@@ -3,12 +3,11 @@
 import logging
 from collections.abc import Iterator
 from functools import partial
-from itertools import groupby
-from operator import itemgetter
 
 from p3core.errors import InputError
+from p3core.flip.lexicon import Lexicon
 from p3core.metrics.figures import figures
-from p3core.metrics.flips import facts_kept, good_flip
+from p3core.metrics.flips import facts_kept
 from p3core.metrics.stance import stance_flipped
 from p3core.stance.model import load_stance
 from tasks.evaluate import scoring
@@ -25,8 +24,6 @@ from warehouse.runs import Run
 from warehouse.store import Row
 
 log = logging.getLogger(__name__)
-
-_KIND = itemgetter("is_baseline", "to_side")
 
 
 @step
@@ -57,16 +54,12 @@ def sample_flips(run: Run, settings: Settings, trial: Trial) -> tuple[Sample, li
 
 def _scores(run: Run, settings: Settings, trial: Trial, outputs: list[Row]) -> Iterator[Row]:
     yield from scoring.score_rows(outputs, {"coverage": [float(bool(row["output"])) for row in outputs]}, "gates")
-    judge, tools = model_in_use(run.warehouse, settings, "judge"), Methods(run.warehouse, settings).flip_tools
+    judge = model_in_use(run.warehouse, settings, "judge")
     read = stance_flipped(load_stance(judge), *(column(outputs, name) for name in ("input", "output", "to_side")))
     yield from scoring.score_rows(outputs, read, "judge", judge.model_id)
     yield from scoring.rouge_scores(outputs, "pair", lambda row: row["other"])
+    lexicon = Lexicon.load(model_in_use(run.warehouse, settings, "flipper").folder)
     given = [row for row in outputs if row["output"]]
-    yield from scoring.scored(given, Scorer("gates", None, partial(facts_kept, tools.lexicon)))
+    yield from scoring.scored(given, Scorer("gates", None, partial(facts_kept, lexicon)))
     if trial.is_thorough:
-        for (is_baseline, side), some in groupby(sorted(outputs, key=_KIND), _KIND):  # the others chose by the checker
-            scorer = Scorer(
-                "checker" if is_baseline else "self-graded", tools.flipper.model_id, partial(good_flip, tools, side)
-            )
-            yield from scoring.scored_once(run, list(some), scorer)
         yield from scoring.seconds_and_fluency(run, settings, outputs)

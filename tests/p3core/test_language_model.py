@@ -6,9 +6,10 @@ import pytest
 import requests
 import transformers
 
-from p3core import summarize
-from p3core.cards import STARTERS
+from p3core import flip, summarize
+from p3core.cards import STARTERS, Model
 from p3core.errors import ModelError, UnreachableError
+from p3core.flip.method import Request
 from p3core.language_model import Endpoint, LanguageModelSettings, LocalModel
 from p3core.pretrained import checkpoint
 from p3core.selection import NO_ANSWER
@@ -27,8 +28,12 @@ def summary(method, settings):
     ]
 
 
-def test_a_local_model_summarises():
-    assert "council" in summary("prompted-preserve", LanguageModelSettings(INSTRUCT_MODEL)).text.lower()
+def test_a_local_model_summarises_and_its_flips_pass_the_gates_or_are_declined():
+    settings = LanguageModelSettings(INSTRUCT_MODEL)
+    assert "council" in summary("prompted-preserve", settings).text.lower()
+    flipper = flip.flipper("prompted", flip.Tools(Model.at(STARTERS / "flipper"), language_model=settings))
+    (output,) = flipper([Request("Whitlow signs 3 gun safety bills", "left", "right")])
+    assert ("Whitlow" in output.text and "3" in output.text) if output.text else "no candidate passed" in output.reason
 
 
 def test_a_roles_marker_in_an_article_stays_text():
@@ -114,7 +119,12 @@ def test_an_empty_answer_is_named_as_one_by_every_method(chat_server):
     url, answers, _, _ = chat_server
     answers += [completion("")] * 9
     settings = LanguageModelSettings("m", url)
-    assert [summary(method, settings).reason for method in ("prompted", "guided:prompted")] == [NO_ANSWER] * 2
+    flipper = flip.flipper("prompted", flip.Tools(Model.at(STARTERS / "flipper"), language_model=settings))
+    outputs = [
+        *flipper([Request("Bill passes", "left", "right")]),
+        *(summary(m, settings) for m in ("prompted", "guided:prompted")),
+    ]
+    assert [output.reason for output in outputs] == [NO_ANSWER] * 3
 
 
 @pytest.fixture

@@ -1,24 +1,17 @@
 import logging
 
 import pytest
-import transformers
 
 from p3core.cards import Card, Model
 from p3core.corpus.fingerprints import pooled
-from p3core.flip import lessons
-from p3core.flip import train as flip_training
-from p3core.flip.clues import clues_of
-from p3core.flip.method import Tools
-from p3core.flip.page import Page
+from p3core.flip.teaching import written_examples
 from p3core.metrics.intervals import Figure
-from p3core.pretrained import checkpoint
 from tasks import training
 from tasks.models import current_model
 from tasks.settings import Settings
 from tasks.train_flipper import train_flipper
 from tasks.train_stance import train_stance
 from tasks.training import Plan
-from tests.models import INSTRUCT_MODEL, tiny_llama
 from tests.news import corpus, ingest, row
 from warehouse.runs import recorded_run
 
@@ -55,24 +48,20 @@ def test_a_finished_model_replaces_its_unfinished_self_unless_it_is_clearly_wors
     assert current_model(warehouse, "toy").model_id == winner
 
 
-@pytest.mark.usefixtures("own_cache")
-def test_a_flipper_on_another_base_goes_on_after_its_time_and_gets_its_own_checker(warehouse, tmp_path, monkeypatch):
-    words = transformers.AutoTokenizer.from_pretrained(checkpoint(INSTRUCT_MODEL))
-    tiny_llama(base := tmp_path / "base", words)
-    few = list(lessons.labelled_candidates([]))[:4]
-    monkeypatch.setattr(lessons, "labelled_candidates", lambda headlines: few)
-    monkeypatch.setattr(flip_training, "AFRESH", flip_training.Recipe(framed=8, good=0))
-    monkeypatch.setattr("tasks.training.gain_in_likelihood", lambda *_: None)
-    towns = [f"{a}{b}" for a in ("Ash", "Elm", "Oak") for b in ("ford", "ton", "by")]
+def test_the_flipper_trains_within_a_time_budget_and_goes_on_later(warehouse, monkeypatch):
+    monkeypatch.setattr(
+        "tasks.train_flipper.written_examples", lambda words, held_out: written_examples(words, held_out=held_out)[:5]
+    )
+    towns = [f"{a}{b}" for a in ("Ash", "Elm", "Oak", "Fir", "Yew") for b in ("ford", "ton", "by", "wick", "ham")]
     wording = {"left": "{} approves the budget", "right": "{} passes the budget"}
     ingest(warehouse, [row(t, side, event_id=t, headline=h.format(t)) for t in towns for side, h in wording.items()])
-    for minutes in (0, None):
+    for _ in range(2):
         with recorded_run(warehouse, "train") as run:
-            train_flipper(run, Settings(), minutes, str(base))
-    names = sorted(model["model_id"] for model in own_models(warehouse))
-    done, stage = (Model.at(warehouse.model_folder(name)) for name in names)
-    assert stage.model_id.startswith(f"{done.model_id}-at-") and done.card.n_train > 8  # the warehouse's pairs too
-    (before,), (after,) = (flip_training.losses(each, lessons.held_out_examples()[:1]) for each in (stage, done))
-    assert before != after and current_model(warehouse, "flipper").is_starter
-    tools = Tools(done)
-    assert len(tools.checker.verdicts(clues_of(Page(tools.writer, "Senate votes", "left"), ["Senate acts"]))) == 1
+            train_flipper(run, Settings(), minutes=0)
+    first, second = sorted(model["model_id"] for model in own_models(warehouse))
+    assert first[:-3] == second[:-3] and int(second[-3:]) == pytest.approx(2 * int(first[-3:]), abs=1)
+    weights = [(warehouse.model_folder(name) / "adapter_model.safetensors").read_bytes() for name in (first, second)]
+    assert weights[0] != weights[1]
+    card = Model.at(warehouse.model_folder(first)).card
+    assert card.settings["base"] == "facebook/bart-base" and card.n_train > 20  # the warehouse's pairs among them
+    assert current_model(warehouse, "flipper").is_starter  # two steps do not beat it

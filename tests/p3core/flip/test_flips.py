@@ -1,23 +1,22 @@
-import json
+import re
+from collections import Counter
+from functools import cache
 
-import numpy as np
 import pytest
 
-from p3core.cards import STARTERS, Card, Model
+from p3core.cards import STARTERS, Model
+from p3core.corpus.camps import actors
 from p3core.entailment import Entailment
-from p3core.flip import FLIPPERS, lessons
+from p3core.flip import FLIPPERS
 from p3core.flip.article import flip_article
-from p3core.flip.checked import NO_FRAMING
-from p3core.flip.checker import Checker, Verdict
-from p3core.flip.clues import Clues, clues_of
-from p3core.flip.gates import Gates
+from p3core.flip.edits import Edit, edited
+from p3core.flip.gates import Gates, WordGates
 from p3core.flip.lexicon import Lexicon
-from p3core.flip.method import Request, Tools, usable
-from p3core.flip.page import Page
-from p3core.flip.terms import swaps
-from p3core.language_model import LanguageModelSettings
-from p3core.metrics.flips import good_flip
-from p3core.selection import NO_ANSWER, first_fault
+from p3core.flip.method import Request, Tools
+from p3core.flip.phrasebook import Phrasebook, epithets
+from p3core.flip.teaching import examples_from_pair, prompt, written_examples
+from p3core.flip.triple import triples
+from p3core.selection import first_fault
 from tasks.settings import Settings
 
 LEXICON = Lexicon.load(STARTERS / "flipper")
@@ -26,11 +25,17 @@ HEADLINE = "Whitlow says Marsh will not back 'living wage' plan for 40,000 worke
 
 @pytest.fixture(scope="module")
 def tools():
-    return Tools(Model.at(STARTERS / "flipper"))
+    return Tools(Model.at(STARTERS / "flipper"), Settings().entailment_model)
+
+
+@cache
+def entailment():
+    return Entailment(Settings().entailment_model)
 
 
 def faults(flip, headline=HEADLINE):
-    return [fault for gate in dict.fromkeys(Gates(headline, LEXICON).all()) if (fault := gate(flip))]
+    """By the gates on words. Entailment has tests of its own."""
+    return [fault for gate in Gates(headline, LEXICON, entailment(), "left").all()[:-1] if (fault := gate(flip))]
 
 
 def test_a_rewording_that_keeps_the_facts_passes_in_any_letter_case():
@@ -40,31 +45,33 @@ def test_a_rewording_that_keeps_the_facts_passes_in_any_letter_case():
 @pytest.mark.parametrize(
     ("old", "new", "fault"),
     [
-        ("Marsh", "Quillon", "adds the name 'quillon'"),
-        (" in July", "", "drops the name 'july'"),
-        ("Marsh", "Democrat Marsh", "adds the name 'democrat'"),
-        ("40,000", "400,000", "number '400000'"),
+        ("Marsh", "Quillon", "name 'marsh', 'quillon'"),
+        ("July", "June", "name 'july', 'june'"),
+        ("Whitlow claims Marsh", "Marsh claims Whitlow", "order of the names"),
+        ("40,000", "400,000", "number '40000', '400000'"),
         ("workers", "workers and two firms", "number '2'"),
-        ("living wage", "job tax", "quotation 'job tax', 'living wage'"),
+        ("living wage", "job killer", "quotation 'job killer', 'living wage'"),
+        ("will not", "will", "negation"),
         ("workers", "so-called workers", "accusation 'so-called'"),
         ("Marsh", "corrupt Marsh", "accusation 'corrupt'"),
-        ("workers", "workers workers", "repeats 'workers'"),
-        ("July", "July, a move that unions fear could cost jobs", "new claim"),
         ("claims", "Says", "no new wording"),
     ],
 )
 def test_each_changed_fact_is_caught(old, new, fault):
-    assert fault in faults(HEADLINE.replace("says", "claims").replace(old, new))[0]
+    (found,) = faults(HEADLINE.replace("says", "claims").replace(old, new))
+    assert fault in found
 
 
-def test_a_name_may_change_its_form_but_not_become_another():
-    assert faults("Republicans attack Russian deal", "GOP opposes Russia deal") == []
-    assert faults("Democrats attack Russia deal", "GOP opposes Russia deal")
-    assert faults("Senate attacks Iraq deal", "Senate opposes Iran deal")
+def test_a_free_rewriting_may_add_a_word_but_not_a_clause():
+    gate = Gates("Senate passes gun bill", LEXICON, entailment(), "right").adds_no_clause
+    assert gate("Senate rams through gun control bill") is None
+    assert "new claim" in gate("Senate passes gun bill, a move backed by unions")
 
 
 def test_numbers_may_not_swap_places():
-    assert faults("Council passes the plan 4 to 5", "Council backs the plan 5 to 4") == ["reorders the numbers"]
+    assert faults("Council passes the plan 4 to 5", "Council backs the plan 5 to 4") == [
+        "changes the order of the numbers"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -76,12 +83,13 @@ def test_numbers_may_not_swap_places():
         ("2 dead, 5 hurt, 2 missing", "2 dead, 5 hurt, 5 missing", False),
         ("Growth is -2%", "Growth is 2%", False),
         ("Mayor gets 5 years", "Mayor gets 5 months", False),
+        ("Marsh sues Whitlow after Marsh loses", "Marsh sues Whitlow after Whitlow loses", False),
         ("Mayor says 'yes', council says 'maybe'", "Mayor says 'maybe', council says 'yes'", False),
         ("Plan costs $5,000 for two years, up 3%", "Tax dollars pay $5000 for a 2-year plan, up 3 percent", True),
     ],
 )
 def test_currencies_units_signs_and_repeats_are_facts(headline, flip, is_kept):
-    found = first_fault(flip, Gates(headline, LEXICON).on_facts())
+    found = first_fault(flip, WordGates(headline, LEXICON).on_facts())
     assert (found is None) == is_kept, found
 
 
@@ -92,71 +100,79 @@ def test_a_lexicon_tells_names_from_words_by_how_prose_writes_them():
 
 def test_only_pairs_that_state_the_same_facts_become_examples():
     left, right = "Senate approves the budget deal", "Senate passes the budget deal"
-    entailment = Entailment(Settings().entailment_model)
-    found = lessons.examples_from_pair(left, right, LEXICON, entailment)
-    assert found == [(left, "right", right), (right, "left", left)]
+    assert examples_from_pair(left, right, LEXICON, entailment()) == [
+        (f"right: {left}", right),
+        (f"left: {right}", left),
+    ]
     for other in ("Senate rejects the budget deal", "Senate passes the Quillon budget deal"):
-        assert lessons.examples_from_pair(left, other, LEXICON, entailment) == []
+        assert examples_from_pair(left, other, LEXICON, entailment()) == []
+
+
+def test_a_flip_may_add_a_judgement_but_not_change_what_happened():
+    gate = Gates("The council approves the plan", LEXICON, entailment(), "right").states_the_facts
+    assert gate("The council approves the radical plan") is None
+    assert gate("The council rejects the plan") and gate("The council discusses the plan")
+
+
+def test_every_triple_keeps_its_numbers_and_the_camps_get_equal_care():
+    found = [triple.headlines for triple in triples()]
+    assert len(found) >= 6000
+    for triple in found:
+        assert len({frozenset(re.findall(r"\d+", headline)) for headline in triple.values()}) == 1, triple
+    camps = Counter(actor.camp for triple in found for actor in actors(triple["center"]))
+    assert camps["left"] == pytest.approx(camps["right"], rel=0.15)
+    taught, held = ({each.prompt for each in written_examples(LEXICON, held_out=kind)} for kind in (False, True))
+    assert len(held) > 200 and not taught & held
+
+
+def test_the_model_is_told_who_is_friend_and_foe_but_a_critic_is_neither():
+    assert prompt("Trump critic backs Biden's plan as anti-GOP unions cheer", "right") == (
+        "right: Trump critic backs Biden #'s plan as anti-GOP unions # cheer"
+    )
 
 
 @pytest.mark.parametrize(
-    ("text", "to_side", "first"),
+    ("headline", "edit", "expected"),
     [
-        ("Police hold an undocumented immigrant.", "right", ["Police hold an illegal alien."]),
-        ("Illegal aliens leave", "center", ["Unauthorized immigrants leave"]),
-        ("Undocumented immigrants leave", "left", []),
+        ("Mayor Signs a Plan in NYC Today", Edit(14, 14, "extreme "), "Mayor Signs an Extreme Plan in NYC Today"),
+        ("Hardline mayor’s plan passes, 5-4", Edit(17, 21, "scheme"), "Hardline mayor’s scheme passes, 5-4"),
+        ("Judge halts it", Edit(0, 0, "embattled "), "Embattled judge halts it"),
+        ("Whitlow has an idea", Edit(15, 19, "useful idea"), "Whitlow has a useful idea"),
     ],
 )
-def test_a_contested_term_gets_the_sides_wording_unless_it_has_it(text, to_side, first):
-    assert swaps(text, to_side)[:1] == first
+def test_edits_keep_the_headlines_own_spelling_and_case(headline, edit, expected):
+    assert edited(headline, [edit], LEXICON) == expected
 
 
-def test_a_stored_candidate_holds_none_of_its_headlines_words():
-    headline, flip = "Council passes bag fee on Monday", "Council rams through bag tax on Monday"
-    assert lessons.blanked(flip, headline) == "{0:1} rams through {2:3} tax {4:6}"
-    assert lessons.filled(lessons.blanked(flip, headline), headline) == flip
+PHRASES = """< | criticizes | slams | lashes out at | calls out
+< | bill |  | reckless bill | bold bill; progressive bill
+> | blocks |  | rightly blocks | thwarts
+= | gun bill | gun safety bill | gun safety bill | gun control bill
+"""
 
 
-def test_the_package_alone_can_teach_a_flipper_and_its_checker():
-    taught = {each.headline for each in lessons.framed_examples([])}
-    assert len(taught) > 4000 and not taught & {each.headline for each in lessons.held_out_examples()}
-    answers = np.array([verdict for each in lessons.labelled_candidates([]) for verdict in each.answers.values()])
-    assert len(answers) > 300 and (answers.mean(axis=0) > 0.2).all() and (answers.mean(axis=0) < 0.9).all()
+@pytest.mark.parametrize(
+    ("headline", "to_side", "expected"),
+    [
+        ("Biden criticizes banks", "right", ["Biden lashes out at banks"]),
+        ("Trump slams banks", "right", ["Trump calls out banks"]),
+        ("Trump slams banks", "center", ["Trump criticizes banks"]),
+        ("Whitlow criticizes banks", "right", []),
+        ("Judge in case against Trump criticizes banks", "left", []),
+        ("Judge blocks President Obama", "left", ["Judge thwarts President Obama"]),
+        ("Pelosi backs the $2 trillion bill", "left", ["Pelosi backs the bold $2 trillion bill"]),
+        ("Trump signs a gun bill", "right", ["Trump signs a gun control bill"]),
+        ("Trump mocks the 'gun bill'", "right", []),
+    ],
+)
+def test_a_wording_leans_by_whom_it_judges(headline, to_side, expected):
+    found = Phrasebook(PHRASES).candidates(headline, to_side)
+    assert [edited(headline, [each.edit], LEXICON) for each in found] == expected
 
 
-def test_the_checker_learns_each_question_from_its_own_clues(tmp_path):
-    values = np.random.default_rng(0).normal(5, 2, (400, 6)).astype(np.float32)
-    clues, truth = [Clues(row[:2], row[2:].reshape(2, 2)) for row in values], values[:, [0, 1, 4]] > 5
-    Checker.fit(clues[:300], [Verdict(*row) for row in truth[:300]]).save(tmp_path)
-    assert ((np.array(Checker.load(tmp_path).verdicts(clues[300:])) > 0.5) == truth[300:]).mean() > 0.85
-
-
-def test_the_packaged_checker_prefers_a_good_flip_to_each_kind_of_bad_one(tools):
-    flips = [
-        "Senate passes gun control bill after school shooting",
-        "Senate passes gun control after bill school shooting",
-        "Senate rejects gun control bill before school shooting",
-        "Senate approves gun safety bill after school shooting",
-    ]
-    page = Page(tools.writer, "Senate passes gun safety bill after school shooting", "right")
-    good, garbled, untrue, even = tools.checker.verdicts(clues_of(page, flips))
-    assert good.natural > garbled.natural and good.facts > untrue.facts and good.leans > even.leans
-
-
-def test_a_flipper_that_cannot_write_gives_way_to_the_starter(tmp_path):
-    assert usable(Model(tmp_path, Card("flipper-1", "flipper", 1, {"base": "facebook/bart-base"}))).is_starter
-
-
-def test_prompted_takes_the_answer_that_passes_and_says_why_none_does(tools, site, monkeypatch):
-    for answer, expected in {
-        '"Senate passes gun control bill"': ("Senate passes gun control bill", None),
-        "Senate passes Pelosi's gun control bill": (None, "no candidate passed: the closest adds the name 'pelosi'"),
-        "None.": (None, NO_FRAMING),
-        "": (None, NO_ANSWER),
-    }.items():
-        url = site.serve("/v1/chat/completions", json.dumps({"choices": [{"message": {"content": answer}}]}))
-        monkeypatch.setattr(tools, "language_model", LanguageModelSettings("writer", url))
-        assert FLIPPERS["prompted"](tools)([Request("Senate passes gun safety bill", "left", "right")]) == [expected]
+def test_praise_goes_only_to_an_actor_who_leads_the_headline():
+    assert epithets("Court hears Mitt Romney", "right") == []
+    assert {each.place for each in epithets("Court hears Mitt Romney", "left")} == {len("Court hears ")}
 
 
 def test_an_article_keeps_its_quotations_and_every_other_character(tools):
@@ -173,14 +189,18 @@ def test_an_article_keeps_its_quotations_and_every_other_character(tools):
 def test_reframe_uses_each_sides_terms_and_declines_what_has_no_framing(tools):
     requests = [
         Request("Court halts plan to deport illegal immigrants", "right", "left"),
-        Request("SENATE PASSES GUN SAFETY BILL", "left", "right"),
-        Request("Cruz homers twice as Twins beat Tigers", None, "left"),
-        Request("Der Senat verabschiedet am Abend ein neues Gesetz über Waffen", None, "left"),
+        Request("Senate passes gun safety bill", "left", "right"),
+        Request("How to bake a better sourdough loaf at home", None, "left"),
     ]
-    left, right, sport, german = FLIPPERS["reframe"](tools)(requests)
-    assert "illegal" not in left.text and "SAFETY" not in right.text and right.text.isupper()
-    assert faults(left.text, requests[0].headline) == []
-    assert (sport, german) == ((None, NO_FRAMING), (None, "the headline is not in English"))
+    left, right, plain = FLIPPERS["reframe"](tools)(requests)
+    assert "undocumented" in left.text and "safety" not in right.text
+    assert faults(left.text, requests[0].headline) == faults(right.text, requests[1].headline) == []
+    assert plain == (None, "the headline has no political framing to flip")
+
+
+def test_a_ball_game_is_declined_although_a_politician_has_the_players_name(tools):
+    (output,) = FLIPPERS["reframe"](tools)([Request("Cruz slams two homers as Twins beat Tigers", None, "left")])
+    assert output == (None, "the headline has no political framing to flip")
 
 
 def test_requests_that_make_no_sense_are_declined_with_the_cause(tools):
@@ -191,7 +211,8 @@ def test_requests_that_make_no_sense_are_declined_with_the_cause(tools):
         assert cause in output.reason
 
 
-def test_the_automatic_figure_puts_a_flip_above_a_copy_a_changed_number_and_a_decline(tools):
-    flips = ["Senate passes 2 gun control bills", "Senate passes 2 gun safety bills", "Senate passes 3 gun grabs", ""]
-    good, *others = good_flip(tools, "right", [flips[1]] * 4, flips)["good_flip"]
-    assert good > 0.2 and others == [0, 0, 0]
+@pytest.mark.parametrize("case", [str.lower, str.upper, str.title])
+def test_letter_case_changes_only_the_letter_case_of_a_flip(tools, case):
+    headline = "Biden announces plan for student loans"
+    plain, other = FLIPPERS["reframe"](tools)([Request(each, "left", "right") for each in (headline, case(headline))])
+    assert other.text.lower() == plain.text.lower() and (case is str.title or other.text == case(other.text))
