@@ -53,7 +53,7 @@ class LocalModel:
     def __init__(self, name: str, int8: bool = True) -> None:
         from transformers import AutoTokenizer
 
-        from p3core.decoder.tree import Decoder
+        from p3core.decoder.tree import open_decoder
         from p3core.pretrained import checkpoint, configuration, download, end_tokens, quiet_transformers
 
         quiet_transformers()
@@ -65,7 +65,7 @@ class LocalModel:
             raise ModelError(f"model {name} has no chat template, so it is no instruct model")
         self._ends = {self._tokenizer.eos_token_id, *end_tokens(name)} - {None}
         self._positions = configuration(name).get("max_position_embeddings", 2048)
-        self._decoder = Decoder(name, is_int8=int8)
+        self._decoder = open_decoder(name, int8)
 
     def answer(self, prompts: Sequence[str], max_tokens: int, candidates: int = 1) -> list[list[str]]:
         from p3core.decoder.draws import draws
@@ -76,9 +76,9 @@ class LocalModel:
         max_tokens += min(REASONING_TOKENS, self._positions // 2) if is_reasoning else 0
         found = []
         for prompt in prompts:
-            tree, tokens = Tree(self._decoder, keeps_following=False), self._tokens(prompt, max_tokens)
+            tree, tokens = Tree(self._decoder), self._tokens(prompt, max_tokens)
             numbers: Any = self._tokenizer.convert_tokens_to_ids(tokens)
-            (node,) = tree.add([(ROOT, numbers)], is_prompt=True)
+            (node,) = tree.add([(ROOT, numbers)])
             ids = draws(tree, node, candidates, max_tokens, self._ends, _TEMPERATURE)
             found.append([self._text(each, opening.rstrip().endswith("<think>")) for each in ids])
         return found

@@ -1,7 +1,11 @@
 """Give each article a topic of the list, and a new one when its words, its event's articles or the model change."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 from p3core.cards import Model
+from p3core.pretrained import cores
 from p3core.progress import progress
+from p3core.sequences import in_batches
 from p3core.topics.names import STARTER
 from tasks.step import step
 from warehouse.runs import Run
@@ -42,11 +46,11 @@ def _topics(run: Run, due: dict[str, Row]) -> dict[str, str]:
     from p3core.topics.model import TopicModel, choose_topics  # brings in SciPy
 
     model, since = TopicModel.load(STARTER), min(row["run_id"] for row in due.values())  # run ids rise with time
-    ids, scores = [], []
-    with progress("Finding topics", len(due)) as advance:
-        for rows in run.warehouse.chunks(_TEXTS, BODY_CHARS, list(due), since):
-            ids += [row["article_id"] for row in rows]
-            scores.append(model.scores([Item(row["headline"], row["text"]) for row in rows]))
-            advance(len(rows))
+    ids, scores = list[str](), list[np.ndarray]()
+    with progress("Finding topics", len(due)) as advance, ThreadPoolExecutor(cores()) as pool:
+        for chunks in in_batches(run.warehouse.chunks(_TEXTS, BODY_CHARS, list(due), since), 2 * cores()):
+            ids += [row["article_id"] for rows in chunks for row in rows]
+            scores += pool.map(model.scores, ([Item(row["headline"], row["text"]) for row in rows] for rows in chunks))
+            advance(sum(map(len, chunks)))
     topics = choose_topics(np.vstack(scores), [due[one]["event"] for one in ids], [due[one]["topic"] for one in ids])
     return dict(zip(ids, topics, strict=True))

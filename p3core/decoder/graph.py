@@ -10,7 +10,6 @@ from transformers import (
     AttentionInterface,
     AutoConfig,
     AutoModelForCausalLM,
-    AutoTokenizer,
 )
 
 from p3core.decoder.tree import HIDDEN
@@ -19,7 +18,6 @@ from p3core.onnx import Axes, export
 from p3core.pretrained import checkpoint, quiet_transformers
 
 _MIXING = 64
-_STATE_DEPTH = 0.6  # of the layers. The states there say most of a text's meaning, and later ones of its next token
 
 
 class _Step(nn.Module):
@@ -27,19 +25,17 @@ class _Step(nn.Module):
 
     def __init__(self, network: Any) -> None:
         super().__init__()
-        self.network, self.n_layers = network, network.config.num_hidden_layers
+        self.network = network
         self.past: tuple[Tensor, ...] = ()
         self.added: list[Tensor] = []
         AttentionInterface.register("p3-tree", self._attend)
         network.config._attn_implementation = "p3-tree"
 
     def forward(self, ids: Tensor, positions: Tensor, mask: Tensor, wanted: Tensor, *past: Tensor) -> Any:
-        """The logits of the `wanted` tokens, each token's state, and its keys and values in each layer."""
+        """The logits of the `wanted` tokens, and each token's keys and values in each layer."""
         self.past, self.added, self.mask = past, [], mask
-        found = self.network(
-            ids, mask[None, None], positions, logits_to_keep=wanted, output_hidden_states=True, use_cache=False
-        )
-        return found.logits[0], found.hidden_states[round(_STATE_DEPTH * self.n_layers)][0], torch.stack(self.added)
+        found = self.network(ids, mask[None, None], positions, logits_to_keep=wanted, use_cache=False)
+        return found.logits[0], torch.stack(self.added)
 
     def _attend(self, layer: Any, queries: Tensor, keys: Tensor, values: Tensor, *_: Any, **options: Any) -> Any:
         """The past is never joined to the new keys and values, which would copy all of it at every step."""
@@ -60,23 +56,19 @@ class _Step(nn.Module):
         return mixed.reshape(1, n_heads * group, -1, width).transpose(1, 2), None
 
 
-def open_network(name: str, dtype: str) -> Any:
+def _open_network(name: str) -> Any:
     quiet_transformers()
     config = AutoConfig.from_pretrained(source := checkpoint(name))
     if config.is_encoder_decoder or type(config) in MODEL_FOR_MASKED_LM_MAPPING:
         raise ModelError(f"model {name} is not a left-to-right language model, such as SmolLM2")
-    return AutoModelForCausalLM.from_pretrained(source, dtype=dtype, use_safetensors=True)
+    return AutoModelForCausalLM.from_pretrained(source, dtype="auto", use_safetensors=True)
 
 
-def convert(name: str, adapter: Path | None, is_int8: bool, target: Path) -> None:
-    config = (network := open_network(name, "auto")).config
+def convert(name: str, is_int8: bool, target: Path) -> None:
+    config = (network := _open_network(name)).config
     kinds = set(getattr(config, "layer_types", None) or ()) - {"full_attention", "sliding_attention"}
     if kinds or not network.is_backend_compatible():
         raise ModelError(f"p3 cannot run {name} itself. Serve it, and set language_model.url")
-    if adapter:
-        from peft import PeftModel
-
-        network = PeftModel.from_pretrained(network, adapter).merge_and_unload()
     n_heads = getattr(config, "num_key_value_heads", None) or config.num_attention_heads
     width = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
     past = {f"past.{n}": (torch.zeros(n_heads, 4, width), {1: "past"}) for n in range(2 * config.num_hidden_layers)}
@@ -87,5 +79,4 @@ def convert(name: str, adapter: Path | None, is_int8: bool, target: Path) -> Non
         "wanted": (torch.tensor([1, 2]), {0: "wanted"}),
     }
     target.mkdir()
-    AutoTokenizer.from_pretrained(checkpoint(name)).backend_tokenizer.save(str(target / "tokenizer.json"))
     export(_Step(network), example | past, target, _MIXING, is_int8)
