@@ -11,6 +11,7 @@ from tasks.analyse import analyse_wording
 from tasks.analyse_topics import analyse_topics
 from tasks.evaluate.summaries import evaluate_summaries
 from tasks.evaluate.trial import Trial
+from tasks.generate import summarize_articles
 from tasks.models import register_starters
 from tasks.settings import Settings
 from tasks.stories import join_stories
@@ -34,12 +35,14 @@ def examples(page, language):
 def filled(tmp_path_factory):
     warehouse = Warehouse(tmp_path_factory.mktemp("recipes") / "warehouse")
     rows = [each | {"outlet": f"{each['outlet']} {n % 4}", "topic": "Immigration"} for n, each in enumerate(corpus(60))]
-    ingest(warehouse, [*rows, row(99, event_id="alone")])
+    ingest(warehouse, [*rows, row(99, event_id="alone", is_excerpt=True)])
     with recorded_run(warehouse, "test") as run:
         register_starters(run)
         score_nonsense(run)
         analyse_wording(run)
         evaluate_summaries(run, Settings(), Trial(methods=("extractive", "lead"), is_thorough=False))
+        excerpts = [each["article_id"] for each in warehouse.rows("FROM articles WHERE is_excerpt")]
+        summarize_articles(run, Settings(summary_methods=("extractive",)), excerpts)
         trace_summaries(run, Settings())
     flood = {"headline": None, "date": "2024-03-10", "event_id": "flood", "event_title": "A dam bursts"}
     passed_over = [

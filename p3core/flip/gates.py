@@ -17,7 +17,7 @@ MIN_ENTAILMENT, MAX_CONTRADICTION = 0.5, 0.3
 _ACCUSATIONS = re.compile(
     r"\b(?:so.called|self.(?:proclaimed|styled|described)|supposed|purported|fake|phony|wannabe|lie[sd]?\b|liar|lying"
     r"|corrupt|crook|fraud|brib|crim(?:e|inal)|felon|treason|traitor|rig(?:s|ged|ging)?\b|steal|stole|theft|cheat"
-    r"|cover(?:s|ed|ing)?.?up|collu[ds]|murder|kill|rap(?:e|ist)|molest|pedo|groom|predator|abus|terror|racis|nazi"
+    r"|cover(?:s|ed|ing)?.?up|collu[ds]|murder|(?<!job.)kill|rap(?:e|ist)|molest|pedo|groom|predator|abus|terror|racis|nazi"
     r"|fascis|supremac|anti.?semit|bigot|senile|dement|thug)"
 )
 

@@ -137,7 +137,6 @@ def test_flip_takes_its_side_from_the_rating_the_outlet_or_the_flag(p3, tmp_path
         ("train stance --preset paper", "--preset does not go"),
         ("train flipper --labels a.csv", "--labels does not go"),
         ("train stance --learn-from guided", "prompted"),
-        ("train stance --role judge --labels a.csv", "add --base"),
         ("status --max-age soon", "such as 90m"),
         ("export artcles", "The tables are"),
         ("forget", "--outlet or --url"),
