@@ -148,9 +148,9 @@ def _download_error(name: str, error: Exception) -> ModelError:
     )
 
 
-def converted(name: str, adapter: Path | None = None, precision: str = "int8") -> Path:
+def converted(name: str, adapter: Path | None = None) -> Path:
     """A cached folder with the checkpoint in CTranslate2's form and its tokenizer, a LoRA `adapter` merged in."""
-    return cached_form(name, adapter, precision, lambda target: _convert(checkpoint(name), adapter, target, precision))
+    return cached_form(name, adapter, "int8", lambda target: _convert(checkpoint(name), adapter, target))
 
 
 def cached_form(name: str, adapter: Path | None, form: str, build: Callable[[Path], None]) -> Path:
@@ -211,7 +211,7 @@ def _cached(key: str, build: Callable[[Path], None]) -> Path:
     return folder
 
 
-def _convert(source: Path, adapter: Path | None, target: Path, precision: str) -> None:
+def _convert(source: Path, adapter: Path | None, target: Path) -> None:
     from ctranslate2.converters import TransformersConverter
     from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
@@ -225,7 +225,7 @@ def _convert(source: Path, adapter: Path | None, target: Path, precision: str) -
             model.merge_and_unload().save_pretrained(merged)
             words.save_pretrained(merged)
         try:
-            TransformersConverter(merged if adapter else str(source)).convert(str(target), quantization=precision)
+            TransformersConverter(merged if adapter else str(source)).convert(str(target), quantization="int8")
         except ValueError as error:
             raise UnconvertibleError(f"CTranslate2 cannot run the model in {source}: {error}") from error
     words.backend_tokenizer.save(str(target / "tokenizer.json"))

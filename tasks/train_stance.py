@@ -37,10 +37,11 @@ def train_stance(
     Without `roles`, labels train every model.
     """
     warehouse = run.warehouse
-    articles, own = training_articles(warehouse), [*(file_labels(labels) if labels else ()), *stored_labels(warehouse)]
+    own = [*(file_labels(labels) if labels else ()), *stored_labels(warehouse)]
     if not roles and not base and not own:
         log.info("Keeping the stance models: they learn from slant labels. Add --labels FILE or --learn-from prompted")
         return
+    articles = training_articles(warehouse)
 
     def plan(role: str, incumbent: Model | None) -> Plan | None:
         other = models.current_model(warehouse, models.OTHER_HALF[role]) if role in HALVES else None

@@ -31,13 +31,9 @@ class Prompted(Flipper):
 
     @property
     def settings(self) -> dict[str, Any]:
-        own: dict[str, Any] = {
-            "instruction": INSTRUCTION,
-            "candidates": CANDIDATES,
-            "url": self.tools.language_model.url,
-        }
-        own["gates"] = GATES_VERSION
-        return own | {"int8": self.tools.language_model.int8, "entailment": self.tools.entailment_checkpoint}
+        model = self.tools.language_model
+        own = {"instruction": INSTRUCTION, "candidates": CANDIDATES, "url": model.url, "gates": GATES_VERSION}
+        return {**own, "int8": model.int8, "entailment": self.tools.entailment_checkpoint}
 
     @cached_property
     def _model(self) -> LanguageModel:
