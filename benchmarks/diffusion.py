@@ -16,16 +16,16 @@ from functools import partial
 import torch
 from transformers import AutoTokenizer, RobertaForSequenceClassification
 
-from p3core.cards import STARTERS
 from p3core.diffusion.denoiser import Denoiser
 from p3core.diffusion.sampler import Sampler
 from p3core.diffusion.settings import PRESETS, SAMPLING
 from p3core.diffusion.simplex import Noise
-from p3core.pretrained import checkpoint, cores, on_device, quiet_transformers, torch_device
+from p3core.inference.pretrained import checkpoint, cores, on_device, quiet_transformers, torch_device
 from p3core.records import SIDES
 from p3core.stance.bag import BagStance
 from p3core.stance.soft import soften
 from p3core.stance.transformer import TransformerStance
+from p3core.training.cards import STARTERS
 from tests.p3core.diffusion import transcription
 
 PAPER, FAST = PRESETS["paper"], replace(SAMPLING["small"], patience=0)

@@ -21,9 +21,9 @@ from statistics import fmean
 
 import trafilatura
 
-from p3core.dates import parse_date
 from p3core.records import Article
 from p3core.scrape.portal import Fault, extract_article
+from p3core.text.dates import parse_date
 
 Case = tuple[bytes, Article]  # a page, and what it truly holds
 

@@ -13,10 +13,10 @@ import sys
 from sklearn.metrics import balanced_accuracy_score
 
 from p3core.corpus.furniture import own_sentences
-from p3core.entailment import Entailment
-from p3core.selection import first_fault
+from p3core.inference.entailment import Entailment
+from p3core.inference.selection import first_fault
 from p3core.summarize.faithfulness import Faithfulness
-from tasks.settings import Settings
+from tasks.common.settings import Settings
 
 if __name__ == "__main__":
     model = Entailment(Settings().entailment_model)

@@ -22,7 +22,7 @@ from pathlib import Path
 import requests
 import trafilatura
 
-from p3core.pretrained import cores
+from p3core.inference.pretrained import cores
 from p3core.records import Article
 from p3core.scrape.extraction import extract_all, extraction_pool
 from p3core.scrape.fetcher import Fetcher

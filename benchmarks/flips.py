@@ -14,12 +14,12 @@ from peft import PeftModel
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 import p3
-from p3core.cards import STARTERS, Model
 from p3core.dumps import read_dump
 from p3core.flip.reframe import CANDIDATES
 from p3core.flip.teaching import prompt
-from p3core.pretrained import checkpoint, cores, quiet_transformers, torch_device
+from p3core.inference.pretrained import checkpoint, cores, quiet_transformers, torch_device
 from p3core.records import Article
+from p3core.training.cards import STARTERS, Model
 
 
 def by_transformers():

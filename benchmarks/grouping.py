@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from p3core.events import Grouper, Item, stretches, trials
-from p3core.pretrained import cores, device
+from p3core.inference.pretrained import cores, device
 
 STRETCH_ARTICLES = 500  # far shorter than in an ingest, so that many events lie across a boundary
 

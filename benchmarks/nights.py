@@ -18,7 +18,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from tasks.upkeep import NIGHTLY_BYTES
+from tasks.upkeep.batches import NIGHTLY_BYTES
 from tests.news import SIDE_WORDS, prose, row, write_jsonl
 from warehouse.compaction import compact
 from warehouse.runs import recorded_run
@@ -43,7 +43,7 @@ def timed_night(folder, day):
     """In a process of its own, for its peak memory."""
     from flows import scheduled
     from flows.server import prefect_server
-    from tasks.ingest import Dumps, ingest_dumps
+    from tasks.collect.ingest import Dumps, ingest_dumps
 
     rows = [
         row(f"{day}-{n}", side, date=day, event_id=f"{day}-{n}", text=prose((day, n, side), side, 60))

@@ -11,13 +11,13 @@ from itertools import islice
 
 import torch
 
-from p3core.cards import STARTERS, Model
 from p3core.dumps import read_dump
-from p3core.pretrained import cores
+from p3core.inference.pretrained import cores
 from p3core.records import Article
 from p3core.stance.network import open_encoder
 from p3core.stance.reading import StanceReader
 from p3core.stance.slant import N_OUTPUTS
+from p3core.training.cards import STARTERS, Model
 
 
 def rate(read, texts):

@@ -13,10 +13,10 @@ import time
 from itertools import islice
 
 from p3core.dumps import read_dump
-from p3core.pretrained import checkpoint, cores, device, quiet_transformers, torch_device
+from p3core.inference.pretrained import checkpoint, cores, device, quiet_transformers, torch_device
 from p3core.records import Article
-from tasks.methods import Methods
-from tasks.settings import Settings
+from tasks.common.methods import Methods
+from tasks.common.settings import Settings
 from warehouse.store import Warehouse
 
 

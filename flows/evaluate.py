@@ -5,15 +5,15 @@ from dataclasses import replace
 from prefect import flow
 
 from flows.outcome import Outcome, published_run
-from tasks.analyse import analyse_granularity, analyse_wording
-from tasks.analyse_topics import analyse_topics
+from tasks.analyse.paper import analyse_granularity, analyse_wording
+from tasks.analyse.topics import analyse_topics
+from tasks.collect.ingest import Dumps
+from tasks.common.settings import Settings
 from tasks.evaluate.flips import evaluate_flips
 from tasks.evaluate.stance import evaluate_stance, evaluate_stance_on, evaluate_unseen_outlets, evaluate_written_texts
 from tasks.evaluate.summaries import evaluate_summaries
+from tasks.evaluate.trace import trace_summaries
 from tasks.evaluate.trial import Trial
-from tasks.ingest import Dumps
-from tasks.settings import Settings
-from tasks.trace import trace_summaries
 
 
 @flow(name="p3-evaluate")

@@ -5,9 +5,9 @@ from prefect.runtime import flow_run
 
 from flows.folder import settings_in, taking_turns
 from flows.outcome import report_killed
-from tasks.health import FEEDS_FLOW
-from tasks.intake import Counts
-from tasks.scrape import read_feeds
+from tasks.collect.intake import Counts
+from tasks.collect.scrape import read_feeds
+from tasks.upkeep.health import FEEDS_FLOW
 from warehouse.runs import recorded_run
 from warehouse.store import Warehouse
 

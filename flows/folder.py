@@ -6,9 +6,9 @@ from pathlib import Path
 from filelock import BaseFileLock
 
 from p3core.errors import InputError
-from tasks.configuration import load_settings, warehouse_folder
-from tasks.health import early_failure_recorded
-from tasks.settings import Settings
+from tasks.common.configuration import load_settings, warehouse_folder
+from tasks.common.settings import Settings
+from tasks.upkeep.health import early_failure_recorded
 from warehouse.store import Warehouse
 
 

@@ -3,9 +3,9 @@
 from prefect import flow
 
 from flows.outcome import Outcome, published_run
-from tasks.arrange import arrange_articles
-from tasks.ingest import Dumps, ingest_dumps
-from tasks.settings import Settings
+from tasks.collect.ingest import Dumps, ingest_dumps
+from tasks.common.settings import Settings
+from tasks.corpus.arrange import arrange_articles
 
 
 @flow(name="p3-ingest")

@@ -10,13 +10,13 @@ from prefect.exceptions import PrefectException
 from prefect.runtime import flow_run
 from prefect.states import Crashed
 
-from tasks.export import export_tables
-from tasks.intake.counts import OUTCOMES, Counts
-from tasks.outlets import apply_ratings, report_own_labels
-from tasks.settings import Settings
-from tasks.tallies import main_figures, row_counts
-from tasks.upkeep import publish_snapshot
-from tasks.workers import workers
+from tasks.collect.intake.counts import OUTCOMES, Counts
+from tasks.collect.outlets import apply_ratings, report_own_labels
+from tasks.common.settings import Settings
+from tasks.common.workers import workers
+from tasks.publish.export import export_tables
+from tasks.publish.tallies import main_figures, row_counts
+from tasks.upkeep.batches import publish_snapshot
 from warehouse.runs import Run, failure_recorded, recorded_run
 from warehouse.store import Warehouse
 
@@ -58,7 +58,7 @@ def published_run(
         apply_ratings(run, settings)
         outcome = Outcome(run.run_id)
         if is_whole:
-            from tasks.report import write_report  # its charts take a while to import
+            from tasks.publish.report import write_report  # its charts take a while to import
 
             with workers(settings.runner):
                 yield run, outcome

@@ -5,22 +5,22 @@ from dataclasses import replace
 from prefect import flow
 
 from flows.outcome import Outcome, published_run
-from tasks.analyse import analyse_wording
-from tasks.analyse_topics import analyse_topics
-from tasks.arrange import arrange_articles
+from tasks.analyse.paper import analyse_wording
+from tasks.analyse.topics import analyse_topics
+from tasks.collect.ingest import Dumps, ingest_dumps
+from tasks.collect.scrape import scrape_sources
+from tasks.collect.scrape.scope import Scope
+from tasks.common.settings import Settings
+from tasks.corpus.arrange import arrange_articles
+from tasks.corpus.selection import newest_articles
 from tasks.evaluate.flips import evaluate_flips
 from tasks.evaluate.stance import evaluate_stance
 from tasks.evaluate.summaries import evaluate_summaries
+from tasks.evaluate.trace import trace_summaries
 from tasks.evaluate.trial import Trial
-from tasks.generate import flip_headlines, summarize_articles
-from tasks.ingest import Dumps, ingest_dumps
-from tasks.scrape import scrape_sources
-from tasks.scrape.scope import Scope
-from tasks.selection import newest_articles
-from tasks.settings import Settings
-from tasks.stances import score_stances
-from tasks.trace import trace_summaries
-from tasks.upkeep import NIGHTLY_BYTES, compact_batches
+from tasks.generate.outputs import flip_headlines, summarize_articles
+from tasks.score.stances import score_stances
+from tasks.upkeep.batches import NIGHTLY_BYTES, compact_batches
 from warehouse.runs import Run
 
 MAX_SAMPLE = 1000  # with --all: more test articles than this would only slow the baselines

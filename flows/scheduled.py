@@ -10,18 +10,18 @@ from flows.folder import settings_in, taking_turns
 from flows.outcome import Outcome, published_run
 from flows.run import run, write_outputs
 from p3core.errors import ModelError
-from tasks.analyse import analyse_granularity, analyse_wording
-from tasks.analyse_topics import analyse_topics
-from tasks.arrange import arrange_articles
+from tasks.analyse.paper import analyse_granularity, analyse_wording
+from tasks.analyse.topics import analyse_topics
+from tasks.collect.ingest import Dumps
+from tasks.collect.scrape import scrape_sources
+from tasks.collect.scrape.scope import Scope
+from tasks.common.settings import Settings
+from tasks.corpus.arrange import arrange_articles
+from tasks.corpus.selection import newest_articles, recent_articles
 from tasks.evaluate.stance import evaluate_stance
-from tasks.ingest import Dumps
-from tasks.scrape import scrape_sources
-from tasks.scrape.scope import Scope
-from tasks.selection import newest_articles, recent_articles
-from tasks.settings import Settings
-from tasks.stances import score_stances
-from tasks.train_stance import train_stance
-from tasks.upkeep import NIGHTLY_BYTES, compact_batches
+from tasks.score.stances import score_stances
+from tasks.train.stance import train_stance
+from tasks.upkeep.batches import NIGHTLY_BYTES, compact_batches
 from warehouse.runs import Run
 
 

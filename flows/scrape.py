@@ -3,10 +3,10 @@
 from prefect import flow
 
 from flows.outcome import Outcome, published_run
-from tasks.arrange import arrange_articles
-from tasks.scrape import parse_again, scrape_sources
-from tasks.scrape.scope import Scope
-from tasks.settings import Settings
+from tasks.collect.scrape import parse_again, scrape_sources
+from tasks.collect.scrape.scope import Scope
+from tasks.common.settings import Settings
+from tasks.corpus.arrange import arrange_articles
 
 
 @flow(name="p3-scrape")

@@ -5,11 +5,11 @@ from typing import Literal
 from prefect import flow
 
 from flows.outcome import Outcome, published_run
-from tasks.settings import Settings
-from tasks.slant_labels import label_articles
-from tasks.stances import score_stances
-from tasks.train_flipper import train_flipper
-from tasks.train_stance import train_stance
+from tasks.common.settings import Settings
+from tasks.score.stances import score_stances
+from tasks.train.flipper import train_flipper
+from tasks.train.slant_labels import label_articles
+from tasks.train.stance import train_stance
 
 
 @flow(name="p3-train")
@@ -32,15 +32,15 @@ def train(
         elif model == "flipper":
             train_flipper(this, settings, minutes, base)
         elif model == "summarizer":
-            from tasks.train_summarizer import train_summarizer  # these three bring in torch
+            from tasks.train.summarizer import train_summarizer  # these three bring in torch
 
             train_summarizer(this, settings, minutes, learn_from)
         elif model == "p3sum":
-            from tasks.train_p3sum import train_p3sum
+            from tasks.train.p3sum import train_p3sum
 
             train_p3sum(this, settings, preset, minutes, base, learn_from)
         else:
-            from tasks.train_baseline import train_flip_baseline
+            from tasks.train.baseline import train_flip_baseline
 
             train_flip_baseline(this, model, preset, minutes)
     return outcome

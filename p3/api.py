@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Literal
 
 from p3 import answers
 from p3.answers import Answer
-from p3core import defaults
-from p3core.cards import STARTERS, Model
 from p3core.errors import InputError
+from p3core.inference import defaults
 from p3core.records import SIDES
 from p3core.sequences import in_batches
 from p3core.stance.reading import StanceReader
+from p3core.training.cards import STARTERS, Model
 
 if TYPE_CHECKING:
     from p3core.flip.method import Flipper

@@ -3,9 +3,9 @@
 from p3.overview import report_unrated, rows_read
 from p3.terminal import plain, print_json, say
 from p3core.dumps import Detected
-from tasks.arrange import arrange_articles
-from tasks.ingest import Dumps, take_in
-from tasks.settings import Settings
+from tasks.collect.ingest import Dumps, take_in
+from tasks.common.settings import Settings
+from tasks.corpus.arrange import arrange_articles
 from warehouse.runs import Run
 from warehouse.store import Warehouse
 

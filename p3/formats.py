@@ -11,8 +11,8 @@ from typing import Any, BinaryIO
 from duckdb import DuckDBPyConnection
 
 from p3.terminal import print_json, print_table, say
-from p3core import spreadsheets
 from p3core.errors import InputError
+from p3core.text import spreadsheets
 
 MAX_TABLE_ROWS = 200
 _BATCH_ROWS = 5000

@@ -18,13 +18,13 @@ def guarded(command: Callable[..., None]) -> Callable[..., None]:
                 refuse_url(value, f"--{name.replace('_', '-')}")
         if "warehouse" not in given or given.get("sample"):
             return command(**given)
-        from tasks.configuration import warehouse_folder
+        from tasks.common.configuration import warehouse_folder
 
         folder = warehouse_folder(given["warehouse"])
         _finish_forgetting(folder)
         if command.__name__ not in _MONITORED or given.get("dry_run"):
             return command(**given)
-        from tasks.health import early_failure_recorded
+        from tasks.upkeep.health import early_failure_recorded
 
         with early_failure_recorded(folder, command.__name__):
             return command(**given)
@@ -39,7 +39,7 @@ def _finish_forgetting(folder: str) -> None:
     if not (Path(folder).expanduser() / ERASURE_PLAN).exists():
         return
     from p3.terminal import say
-    from tasks.forget import forgetting_run
+    from tasks.upkeep.forget import forgetting_run
     from warehouse.runs import is_any_alive
     from warehouse.store import Warehouse
 

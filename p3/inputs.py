@@ -7,7 +7,7 @@ from p3.terminal import say
 from p3core.dumps import read_dump
 from p3core.errors import InputError
 from p3core.records import Article, Reject
-from tasks.settings import Settings
+from tasks.common.settings import Settings
 
 _ONLY_FOR_FLIPS = {"rating": ""}  # a column mapped to "" is not read, so a fault in it costs no row
 _NEVER_NEEDED = {"date": ""}

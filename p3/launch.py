@@ -11,8 +11,8 @@ from p3core.errors import InputError
 
 if TYPE_CHECKING:
     from flows.outcome import Outcome
-    from tasks.ingest import Dumps
-    from tasks.settings import Settings
+    from tasks.collect.ingest import Dumps
+    from tasks.common.settings import Settings
     from warehouse.store import Warehouse
 
 DEGRADED = 3
@@ -29,7 +29,7 @@ def existing_warehouse(settings: "Settings", purpose: str) -> "Warehouse":
 def checked_dumps(
     paths: list[str], column: list[str] | None, day_first: bool | None, encoding: str | None = None
 ) -> "Dumps":
-    from tasks.ingest import Dumps
+    from tasks.collect.ingest import Dumps
 
     dumps = Dumps(tuple(paths), options.column_mapping(column), day_first, encoding)
     dumps.check()
@@ -38,7 +38,7 @@ def checked_dumps(
 
 def check_methods(settings: "Settings") -> None:
     """A misspelt or untrained method is refused before anything slow starts."""
-    from tasks.methods import Methods
+    from tasks.common.methods import Methods
     from warehouse.store import Warehouse
 
     methods = Methods(Warehouse(settings.warehouse), settings)

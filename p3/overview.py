@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from p3.terminal import plain, print_table, say
-from tasks.tallies import main_figures
+from tasks.publish.tallies import main_figures
 from warehouse.store import Row, Warehouse
 
 if TYPE_CHECKING:
-    from tasks.intake import Counts
+    from tasks.collect.intake import Counts
 
 _CASES = """FROM cases WHERE rank = 1 AND list_contains(?, dataset) AND plain_summary IS NOT NULL
             AND method NOT LIKE 'reference:%'

@@ -3,7 +3,7 @@
 from p3.overview import print_figure_table
 from p3.terminal import print_table
 from p3core.review.figures import BIASES, EVENTS, cell_name
-from tasks.review import OF_SUMMARIES
+from tasks.evaluate.review import OF_SUMMARIES
 from warehouse.store import Row, Warehouse
 
 _FIGURES = """SELECT *, coalesce(settings ->> 'question', settings ->> 'predictor', settings ->> 'over') AS of

@@ -7,7 +7,7 @@ import numpy as np
 from p3core.corpus import furniture_fit
 from p3core.corpus.furniture import WEIGHTS, furniture_odds
 from p3core.summarize.labels import labelled_furniture, packaged_picks
-from tasks.corpus import ARTICLES
+from tasks.corpus.articles import ARTICLES
 from warehouse.store import Warehouse
 
 HELD_OUT_ONE_IN = 5  # of the labelled articles

@@ -6,12 +6,15 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from p3core.cards import STARTERS, Model
-from tasks import train_flipper, train_slant, train_stance, train_summarizer
-from tasks.corpus import with_texts
-from tasks.models import ROLES
-from tasks.settings import Settings
-from tasks.training import Plan, fitted
+from p3core.training.cards import STARTERS, Model
+from tasks.common.models import ROLES
+from tasks.common.settings import Settings
+from tasks.corpus.articles import with_texts
+from tasks.train import flipper as train_flipper
+from tasks.train import slant as train_slant
+from tasks.train import stance as train_stance
+from tasks.train import summarizer as train_summarizer
+from tasks.train.lifecycle import Plan, fitted
 from warehouse.store import Warehouse
 
 STANCE_BASE = "answerdotai/ModernBERT-large"

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import msgspec
 
-from tasks.settings import Settings
+from tasks.common.settings import Settings
 
 OUTLETS = {"Quay Courier": "left", "Tarn Ledger": "center", "Harbour Sentinel": "right"}
 FIRST_DAY = dt.date(2024, 3, 1)

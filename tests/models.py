@@ -4,9 +4,9 @@ import pytest
 import torch
 import transformers
 
-from p3core.defaults import ENTAILMENT_MODEL
 from p3core.diffusion.sampler import gradient
-from p3core.pretrained import checkpoint, on_device
+from p3core.inference.defaults import ENTAILMENT_MODEL
+from p3core.inference.pretrained import checkpoint, on_device
 from p3core.stance.distil import distil_sides
 from p3core.stance.lessons import lesson
 from tests.news import SHARED_WORDS, SIDE_WORDS, prose

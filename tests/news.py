@@ -7,10 +7,10 @@ from unittest.mock import patch
 import duckdb
 import pyarrow.parquet as pq
 
-from tasks.ingest import Dumps, ingest_dumps
-from tasks.settings import Settings
-from tasks.splits import split_articles
-from tasks.stances import score_stances
+from tasks.collect.ingest import Dumps, ingest_dumps
+from tasks.common.settings import Settings
+from tasks.corpus.splits import split_articles
+from tasks.score.stances import score_stances
 from warehouse.runs import recorded_run
 
 SYLLABLES = ["ka", "lo", "mi", "ren", "tor", "sab", "vu", "pel", "dax", "nor", "fi", "gum"]
@@ -111,11 +111,11 @@ def score_nonsense(run):
 
 def teach_the_sides(warehouse, roles=("guide", "judge")):
     """Put models in use that know the sides of nonsense, and that trained on the warehouse's halves."""
-    from p3core.cards import Card
     from p3core.corpus.fingerprints import pooled
     from p3core.metrics.intervals import Figure
-    from tasks.train_stance import training_articles
-    from tasks.training import Plan, train
+    from p3core.training.cards import Card
+    from tasks.train.lifecycle import Plan, train
+    from tasks.train.stance import training_articles
     from tests.models import toy_guide
 
     def fit(folder, state):

@@ -7,15 +7,15 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from tasks.analyse import analyse_wording
-from tasks.analyse_topics import analyse_topics
+from tasks.analyse.paper import analyse_wording
+from tasks.analyse.topics import analyse_topics
+from tasks.common.models import register_starters
+from tasks.common.settings import Settings
+from tasks.corpus.stories import join_stories
 from tasks.evaluate.summaries import evaluate_summaries
+from tasks.evaluate.trace import trace_summaries
 from tasks.evaluate.trial import Trial
-from tasks.generate import summarize_articles
-from tasks.models import register_starters
-from tasks.settings import Settings
-from tasks.stories import join_stories
-from tasks.trace import trace_summaries
+from tasks.generate.outputs import summarize_articles
 from tests.news import border_news, corpus, ingest, row, score_nonsense
 from warehouse.runs import recorded_run
 from warehouse.snapshot import publish

@@ -31,7 +31,7 @@ def search(
     from p3 import searching
     from p3.formats import WRITERS
     from p3.terminal import plain, say
-    from tasks.configuration import load_settings
+    from tasks.common.configuration import load_settings
     from warehouse.search import Scope
     from warehouse.store import Warehouse
 
@@ -63,9 +63,9 @@ def brief(
     """Write one page on how the sides covered a subject, with its charts and tables for slides."""
     from p3.launch import existing_warehouse
     from p3.terminal import plain
-    from tasks.brief import write_brief
-    from tasks.brief.subject import Subject
-    from tasks.configuration import load_settings
+    from tasks.common.configuration import load_settings
+    from tasks.publish.brief import write_brief
+    from tasks.publish.brief.subject import Subject
 
     asked = Subject(subject, since, until)
     store = existing_warehouse(load_settings(warehouse=warehouse), "write a brief on")

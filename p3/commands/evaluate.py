@@ -12,8 +12,8 @@ from p3.launch import check_methods, checked_dumps, existing_warehouse, start_fl
 from p3core.errors import InputError
 
 if TYPE_CHECKING:
+    from tasks.common.settings import Settings
     from tasks.evaluate.trial import Trial
-    from tasks.settings import Settings
 
 
 class Task(StrEnum):
@@ -58,7 +58,7 @@ def evaluate(
     warehouse: options.Warehouse = None,
 ) -> None:
     """Measure the models and methods, and store the figures."""
-    from tasks.configuration import load_settings
+    from tasks.common.configuration import load_settings
     from tasks.evaluate.trial import Trial
 
     given = {"summary_words": words, "faithfulness_model": faithfulness}

@@ -40,8 +40,8 @@ def run(
     warehouse: options.Warehouse = None,
 ) -> None:
     """Ingest, train, score, summarise, flip and evaluate."""
-    from tasks.configuration import load_settings
-    from tasks.scrape.scope import Scope
+    from tasks.collect.scrape.scope import Scope
+    from tasks.common.configuration import load_settings
     from warehouse.store import Warehouse
 
     if sample and (paths or scrape):
@@ -73,7 +73,7 @@ def ingest(
     warehouse: options.Warehouse = None,
 ) -> None:
     """Read dumps into the warehouse."""
-    from tasks.configuration import load_settings
+    from tasks.common.configuration import load_settings
 
     if as_json and not dry_run:
         raise InputError("--json goes with --dry-run. For stored articles, use `p3 query --format jsonl`")
@@ -96,8 +96,8 @@ def scrape(
     warehouse: options.Warehouse = None,
 ) -> None:
     """Collect from AllSides, feeds and portals."""
-    from tasks.configuration import load_settings
-    from tasks.scrape.scope import Scope
+    from tasks.collect.scrape.scope import Scope
+    from tasks.common.configuration import load_settings
 
     scope = Scope(since, until, tuple(outlet or ()))
     start_flow(
@@ -129,7 +129,7 @@ def train(
     warehouse: options.Warehouse = None,
 ) -> None:
     """Train a model, and use it if it beats the current one."""
-    from tasks.configuration import load_settings
+    from tasks.common.configuration import load_settings
 
     misplaced = {
         "--role": role and model != "stance",

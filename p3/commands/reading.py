@@ -15,7 +15,7 @@ from p3.launch import DEGRADED, existing_warehouse
 from p3core.errors import InputError
 
 if TYPE_CHECKING:
-    from tasks.settings import Settings
+    from tasks.common.settings import Settings
 
 RUNS_SHOWN = 5
 _UNITS = {"m": "minutes", "h": "hours", "d": "days"}
@@ -32,7 +32,7 @@ def query(
 
     from p3.formats import WRITERS
     from p3.terminal import say
-    from tasks.configuration import load_settings
+    from tasks.common.configuration import load_settings
     from warehouse.store import Warehouse
     from warehouse.views import VIEWS
 
@@ -62,9 +62,9 @@ def status(
     """Show the latest runs, the models, and what the warehouse holds."""
     from p3 import overview
     from p3.terminal import print_table, say
-    from tasks.configuration import load_settings, warehouse_folder
-    from tasks.health import ailment, latest_runs
-    from tasks.tallies import row_counts
+    from tasks.common.configuration import load_settings, warehouse_folder
+    from tasks.publish.tallies import row_counts
+    from tasks.upkeep.health import ailment, latest_runs
     from warehouse.store import Warehouse
 
     if max_age is not None and not (age := re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?([mhd])", max_age.lower())):
@@ -108,8 +108,8 @@ def export(
     """Write a table as Parquet, CSV, JSON lines or a Hugging Face data set, or the analysts' tables as Parquet."""
     from p3 import formats
     from p3.terminal import plain
-    from tasks.configuration import load_settings
-    from tasks.export import view_named
+    from tasks.common.configuration import load_settings
+    from tasks.publish.export import view_named
 
     if to is not None or not table:
         if out or form not in (None, "parquet"):
@@ -125,8 +125,8 @@ def export(
 
 def _export_tables(settings: "Settings", to: str | None, table: str | None) -> None:
     from p3.terminal import plain
-    from tasks.export import export_tables
-    from tasks.settings import ExportSettings
+    from tasks.common.settings import ExportSettings
+    from tasks.publish.export import export_tables
 
     try:
         address = settings.export.to if to is None else ExportSettings(to).to
@@ -150,8 +150,8 @@ def report(
 ) -> None:
     """Write one HTML page of the events and the figures, which opens offline."""
     from p3.terminal import plain
-    from tasks.configuration import load_settings
-    from tasks.report import FILE, write_report
+    from tasks.common.configuration import load_settings
+    from tasks.publish.report import FILE, write_report
     from warehouse.store import Warehouse
 
     if since and until and since > until:

@@ -27,8 +27,8 @@ def export_sheets(
 
     from p3.terminal import plain
     from p3core.review.questions import FLIPS, SUMMARIES
-    from tasks import review
-    from tasks.configuration import load_settings
+    from tasks.common.configuration import load_settings
+    from tasks.evaluate import review
     from tasks.evaluate.trial import Trial
     from warehouse.runs import recorded_run
     from warehouse.store import Warehouse
@@ -50,8 +50,8 @@ def fill_sheet(
 ) -> None:
     """Have the language model of the settings answer a sheet, in a copy that is named for it."""
     from p3.terminal import plain
-    from tasks import review
-    from tasks.configuration import load_settings
+    from tasks.common.configuration import load_settings
+    from tasks.evaluate import review
 
     print(plain(review.fill_sheet(load_settings().language_model, sheet)))
 
@@ -63,8 +63,8 @@ def import_sheets(
 ) -> None:
     """Store the answers, and print the majority votes' tables and the reviewers' agreement."""
     from p3.review_tables import print_review
-    from tasks import review
-    from tasks.configuration import load_settings
+    from tasks.common.configuration import load_settings
+    from tasks.evaluate import review
     from warehouse.runs import recorded_run
     from warehouse.snapshot import publish
     from warehouse.store import Warehouse

@@ -23,7 +23,7 @@ def serve(
     """Run the half-hourly, nightly and weekly schedule on this machine, for this folder, until stopped."""
     from p3.launch import check_methods
     from p3.terminal import say
-    from tasks.configuration import load_settings
+    from tasks.common.configuration import load_settings
     from warehouse.store import Warehouse
 
     check_methods(settings := load_settings())

@@ -25,8 +25,8 @@ def stance(
     """Read each text's stance: left, center or right, with a slant from -3 to 3."""
     from p3.inputs import read_input
     from p3core.stance.reading import StanceReader
-    from tasks.configuration import load_settings
-    from tasks.models import current_model
+    from tasks.common.configuration import load_settings
+    from tasks.common.models import current_model
     from warehouse.store import Warehouse
 
     settings = load_settings(warehouse=warehouse)
@@ -62,8 +62,8 @@ def summarize(
 ) -> None:
     """Summarise each text, keeping its stance."""
     from p3.inputs import read_input
-    from tasks.configuration import load_settings
-    from tasks.methods import Methods
+    from tasks.common.configuration import load_settings
+    from tasks.common.methods import Methods
     from warehouse.store import Warehouse
 
     settings = load_settings(warehouse=warehouse, summary_words=words)
@@ -109,9 +109,9 @@ def flip(
     from p3.inputs import read_input
     from p3core.flip.method import Request
     from p3core.records import OTHER_SIDE
-    from tasks.configuration import load_settings
-    from tasks.methods import Methods
-    from tasks.outlets import side_finder
+    from tasks.collect.outlets import side_finder
+    from tasks.common.configuration import load_settings
+    from tasks.common.methods import Methods
     from warehouse.store import Warehouse
 
     settings = load_settings(warehouse=warehouse)

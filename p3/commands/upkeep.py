@@ -10,7 +10,7 @@ from p3.launch import existing_warehouse
 from p3core.errors import InputError
 
 if TYPE_CHECKING:
-    from tasks.mend import Damage
+    from tasks.upkeep.mend import Damage
     from warehouse.store import Warehouse
 
 models_app = typer.Typer(help="List the models, promote one, or roll one back.", rich_markup_mode=None)
@@ -24,7 +24,7 @@ def compact(
     warehouse: options.Warehouse = None,
 ) -> None:
     """Merge all batches into one, and drop old snapshots. Runs and queries can go on meanwhile."""
-    from tasks.mend import KEPT, mend
+    from tasks.upkeep.mend import KEPT, mend
     from warehouse import compaction
     from warehouse.runs import recorded_run
     from warehouse.snapshot import publish
@@ -43,7 +43,7 @@ def compact(
 def doctor(warehouse: options.Warehouse = None) -> None:
     """Verify every checksum, and say how to mend what is damaged. It exits 1 if it finds any damage."""
     from p3.terminal import plain
-    from tasks.doctor import examine
+    from tasks.upkeep.doctor import examine
 
     if not (findings := examine(_opened(warehouse, "examine"))):
         print("The warehouse is sound: its manifest, batches, spares, snapshot and models show no damage.")
@@ -75,8 +75,8 @@ def forget(
 ) -> None:
     """Remove articles for good, with their pages and all that was derived from them, and keep them out."""
     from p3.terminal import say
-    from tasks import forget as forgetting
-    from tasks.configuration import load_settings
+    from tasks.common.configuration import load_settings
+    from tasks.upkeep import forget as forgetting
     from warehouse.runs import recorded_run
 
     if not (outlet or url):
@@ -126,9 +126,9 @@ def rollback(context: typer.Context, role: str, warehouse: options.Warehouse = N
 
 def _change(warehouse: str | None, action: str, name: str) -> None:
     from p3.overview import print_models
-    from tasks.configuration import load_settings
-    from tasks.models import promote, roll_back
-    from tasks.stances import score_stances
+    from tasks.common.configuration import load_settings
+    from tasks.common.models import promote, roll_back
+    from tasks.score.stances import score_stances
     from warehouse.runs import recorded_run
     from warehouse.snapshot import publish
 
@@ -141,6 +141,6 @@ def _change(warehouse: str | None, action: str, name: str) -> None:
 
 
 def _opened(warehouse: str | None, purpose: str) -> "Warehouse":
-    from tasks.configuration import load_settings
+    from tasks.common.configuration import load_settings
 
     return existing_warehouse(load_settings(warehouse=warehouse), purpose)

@@ -8,11 +8,11 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from p3core import spreadsheets
 from p3core.brief import content
 from p3core.brief.charts import charts
 from p3core.brief.content import TABLES, Brief
 from p3core.brief.findings import findings
+from p3core.text import spreadsheets
 
 FOLDER = Path(__file__).parent
 PAGE, WORKBOOK = "brief.html", "tables.xlsx"

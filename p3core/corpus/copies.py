@@ -11,8 +11,8 @@ from p3core.corpus.fingerprints import Fingerprints, fingerprint_each
 from p3core.corpus.identity import channel_alias, folded, sentence_alias, url_alias
 from p3core.corpus.urls import canonical_url
 from p3core.corpus.words import Words, hash_each
-from p3core.hashing import number, text_digest
 from p3core.records import Article
+from p3core.text.hashing import number, text_digest
 
 AT_ONCE = 12  # more would not fit the processor's cache
 MIN_DISTINCTIVE_WORDS = 50  # a shorter text can be a teaser that many articles share

@@ -9,7 +9,7 @@ from p3core.corpus.copies import NO_TEXT, Copy, Incoming
 from p3core.corpus.fingerprints import fingerprint, with_headline
 from p3core.corpus.same_article import names_outlet
 from p3core.corpus.words import hash_words
-from p3core.hashing import text_digest
+from p3core.text.hashing import text_digest
 
 CORRECTED, CONFLICT, NOTICE = "corrected", "conflict", "notice"
 _COLUMNS = {"rating": "label", "text": "text_hash"} | {n: n for n in ("outlet", "headline", "date", "authors", "topic")}

@@ -11,7 +11,7 @@ import xxhash
 from numpy.typing import NDArray
 
 from p3core.corpus.words import Words, hash_words, ngrams
-from p3core.hashing import number
+from p3core.text.hashing import number
 
 Fingerprints = NDArray[np.uint64]
 

@@ -3,7 +3,7 @@
 import re
 
 from p3core.corpus.urls import url_key
-from p3core.hashing import number
+from p3core.text.hashing import number
 
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 

@@ -3,7 +3,7 @@
 from functools import cache
 
 from p3core.corpus.outlets import Outlets
-from p3core.hashing import number
+from p3core.text.hashing import number
 
 
 def publisher(outlet: str | None, url: str | None) -> str | None:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from p3core.corpus.identity import folded
-from p3core.hashing import number
 from p3core.records import Event
+from p3core.text.hashing import number
 
 DAYS_WITH_TITLE, DAYS_WITHOUT_TITLE = 60, 7  # an id that comes again after longer than this names another event
 _UNIQUE_KEY = re.compile(r"(?i)https?://|[\da-f]{8}-[\da-f]{4}-|(?=[\da-f]{0,15}[a-f])[\da-f]{16}")

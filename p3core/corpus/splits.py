@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from p3core.hashing import number
+from p3core.text.hashing import number
 
 SPLITS = ("train", "validation", "test")
 _BY_TENTH = ("train",) * 8 + ("validation", "test")

@@ -14,7 +14,7 @@ from p3core.diffusion import simplex
 from p3core.diffusion.settings import Recipe
 from p3core.diffusion.simplex import Noise, Sparse
 from p3core.errors import ModelError
-from p3core.pretrained import checkpoint, on_device, quiet_transformers, tokenizer, torch_device
+from p3core.inference.pretrained import checkpoint, on_device, quiet_transformers, tokenizer, torch_device
 from p3core.stance.soft import expected
 
 CANDIDATES = 64  # tokens of a position that a sparse model is self-conditioned on

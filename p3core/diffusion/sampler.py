@@ -12,11 +12,11 @@ from p3core.diffusion.denoiser import Denoiser, Estimate, Source
 from p3core.diffusion.settings import Sampling
 from p3core.diffusion.shortlist import Shortlist
 from p3core.diffusion.simplex import Noise
-from p3core.int8 import has_int8, quantize
-from p3core.pretrained import torch_device
+from p3core.inference.int8 import has_int8, quantize
+from p3core.inference.pretrained import torch_device
 from p3core.stance.model import StanceModel
 from p3core.stance.soft import SoftStance, soften
-from p3core.training import has_bfloat16
+from p3core.training.loop import has_bfloat16
 
 
 class Task(NamedTuple):

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
 from torch.special import log_ndtr, ndtri
 
-from p3core.pretrained import torch_device
+from p3core.inference.pretrained import torch_device
 
 K = 5.0
 OFFSET = 1e-4  # of the cosine schedule

@@ -21,8 +21,8 @@ from p3core.diffusion.sampler import Sampler
 from p3core.diffusion.settings import SAMPLING, Recipe
 from p3core.diffusion.simplex import Noise
 from p3core.errors import ModelError
-from p3core.pretrained import on_device
-from p3core.training import Schedule, batches, fit
+from p3core.inference.pretrained import on_device
+from p3core.training.loop import Schedule, batches, fit
 
 log = logging.getLogger(__name__)
 

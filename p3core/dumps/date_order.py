@@ -6,10 +6,10 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
-from p3core.dates import is_ambiguous, parse_date, shows_day_first
 from p3core.dumps.cells import is_null
 from p3core.dumps.table import Row
 from p3core.errors import InputError
+from p3core.text.dates import is_ambiguous, parse_date, shows_day_first
 
 log = logging.getLogger(__name__)
 _FIX = "Pass --day-first or --month-first"

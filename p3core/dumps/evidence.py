@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from contextlib import suppress
 
+from p3core.corpus.ratings import parse_rating
 from p3core.dumps.cells import as_domain, as_text
 from p3core.dumps.columns import fold
 from p3core.dumps.layouts import ABOUT_OUTLETS, USUAL_NAMES
 from p3core.dumps.table import Row, columns_of
-from p3core.ratings import parse_rating
 
 _RATING_NAMES = set(map(fold, USUAL_NAMES["rating"].split()))
 _SIDE_NAMES = {fold(name) for field in ("authors", "topic", "outlet") for name in USUAL_NAMES[field].split()}

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from pathlib import PurePath
 
+from p3core.corpus.ratings import parse_rating
 from p3core.dumps.reader import read_dump
 from p3core.errors import InputError
-from p3core.ratings import parse_rating
 from p3core.records import Annotation, Article, side_of
 
 

@@ -4,14 +4,14 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from p3core.dates import parse_date
+from p3core.corpus.ratings import parse_rating
 from p3core.dumps.cells import as_domain, as_flag, as_id, as_text, as_url, is_null
 from p3core.dumps.layouts import REFERENCES, Layout
 from p3core.dumps.limits import MAX_FIELD_CHARS
 from p3core.dumps.table import Row
 from p3core.dumps.tidy import tidy_authors, tidy_headline, tidy_text
-from p3core.ratings import parse_rating
 from p3core.records import Article, Event, OutletRating, Record, Reject
+from p3core.text.dates import parse_date
 
 _ADDRESSES = {"url", "event_url", "domain"}
 

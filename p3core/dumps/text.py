@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from p3core.dumps.limits import MAX_ROW_CHARS
 from p3core.dumps.streams import File
-from p3core.encoding import is_mostly_utf8
 from p3core.errors import InputError
+from p3core.text.encoding import is_mostly_utf8
 
 log = logging.getLogger(__name__)
 

@@ -61,6 +61,6 @@ def _one_line(text: str, joiner: str) -> str:
 
 
 def _without_markup(markup: str, joiner: str) -> str:
-    from p3core.markup import paragraphs_in  # it loads an HTML parser, which most dumps never need
+    from p3core.text.markup import paragraphs_in  # it loads an HTML parser, which most dumps never need
 
     return joiner.join(paragraphs_in(markup))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from p3core import pretrained
+from p3core.inference import pretrained
 from p3core.sequences import in_batches
 
 if TYPE_CHECKING:

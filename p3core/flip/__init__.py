@@ -5,7 +5,7 @@ from p3core.flip.copy import Copy
 from p3core.flip.method import Flipper, Tools
 from p3core.flip.prompted import Prompted
 from p3core.flip.reframe import Reframe
-from p3core.methods import look_up
+from p3core.inference.methods import look_up
 
 FLIPPERS: dict[str, type[Flipper]] = {method.kind: method for method in (Reframe, Prompted, Copy)} | BASELINE_METHODS
 

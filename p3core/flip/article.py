@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from p3core import facts
 from p3core.corpus.prose import has_open_quotation, is_finished, paragraphs, split_sentences
 from p3core.flip.method import Flipper, Request, wrong_sides
+from p3core.text import facts
 
 MAX_SENTENCE_WORDS = 60
 MAX_ARTICLE_WORDS = 20_000

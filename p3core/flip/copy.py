@@ -1,7 +1,7 @@
 """`copy`: the headline unchanged. The trivial baseline, which scores well on ROUGE and flips nothing."""
 
 from p3core.flip.method import Flipper
-from p3core.selection import Output
+from p3core.inference.selection import Output
 
 
 class Copy(Flipper):

@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from p3core import facts
-from p3core.entailment import Entailment
 from p3core.flip.lexicon import Lexicon
-from p3core.selection import Gate
+from p3core.inference.entailment import Entailment
+from p3core.inference.selection import Gate
+from p3core.text import facts
 
 GATES_VERSION = 2  # count it up when a gate becomes stricter, so that stored flips are written again
 MIN_NEW_WORD_LETTERS = 4  # a new "the" or "on" is no new framing

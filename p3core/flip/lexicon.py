@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from p3core.corpus.camps import actors
-from p3core.facts import words
+from p3core.text.facts import words
 
 _MID_SENTENCE_WORD = re.compile(r"(?<=[a-z,] )[A-Za-z]+")
 _DATE_WORDS = {"today", "tomorrow", "yesterday", "tonight", "march"}

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from p3core.cards import STARTERS, Model, untrained
-from p3core.defaults import ENTAILMENT_MODEL
-from p3core.entailment import Entailment
 from p3core.errors import InputError
 from p3core.flip.lexicon import Lexicon
-from p3core.language_model import LanguageModelSettings
-from p3core.methods import Method
-from p3core.selection import Output
+from p3core.inference.defaults import ENTAILMENT_MODEL
+from p3core.inference.entailment import Entailment
+from p3core.inference.language_model import LanguageModelSettings
+from p3core.inference.methods import Method
+from p3core.inference.selection import Output
 from p3core.stance.reading import NOT_POLITICAL, StanceReader
+from p3core.training.cards import STARTERS, Model, untrained
 
 MAX_HEADLINE_WORDS = 40
 NO_FRAMING = "the headline has no political framing to flip"

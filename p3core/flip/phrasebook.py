@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from p3core import facts
 from p3core.corpus.camps import Actor, actors
 from p3core.flip.edits import Edit
-from p3core.hashing import text_digest
+from p3core.text import facts
+from p3core.text.hashing import text_digest
 
 FOLDER = Path(__file__).parent / "phrases"
 MAX_WORDS = 6  # of a wording

@@ -7,8 +7,8 @@ from typing import Any
 from p3core.flip.gates import GATES_VERSION, Gates
 from p3core.flip.method import NO_FRAMING, Flipper
 from p3core.flip.teaching import UNFRAMED
-from p3core.language_model import LanguageModel, load_language_model
-from p3core.selection import NO_ANSWER, Output, select
+from p3core.inference.language_model import LanguageModel, load_language_model
+from p3core.inference.selection import NO_ANSWER, Output, select
 
 CANDIDATES = 4
 VOICES = {"left": "a left-leaning", "center": "a strictly neutral", "right": "a right-leaning"}

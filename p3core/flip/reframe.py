@@ -5,16 +5,16 @@ from collections import defaultdict
 from functools import cached_property
 from typing import Any
 
-from p3core import facts
 from p3core.corpus.camps import actors
 from p3core.flip.edits import edited
 from p3core.flip.gates import GATES_VERSION, Gates
 from p3core.flip.method import NO_FRAMING, Flipper
 from p3core.flip.phrasebook import Candidate, Phrasebook, epithets
 from p3core.flip.teaching import UNFRAMED, prompt
-from p3core.selection import Output, select
-from p3core.seq2seq import Seq2Seq
+from p3core.inference.selection import Output, select
+from p3core.inference.seq2seq import Seq2Seq
 from p3core.sequences import in_turn
+from p3core.text import facts
 
 CANDIDATES, MAX_CHECKED, MAX_MADE = 10, 4, 2  # edits of one headline
 MIN_UNFRAMED = math.log(0.5)

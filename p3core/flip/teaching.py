@@ -4,12 +4,12 @@ from itertools import permutations
 from typing import NamedTuple
 
 from p3core.corpus.camps import actors
-from p3core.entailment import Entailment
 from p3core.flip.gates import Gates
 from p3core.flip.lexicon import Lexicon
 from p3core.flip.triple import triples, unframed_headlines
-from p3core.hashing import number
+from p3core.inference.entailment import Entailment
 from p3core.records import SIDES
+from p3core.text.hashing import number
 
 UNFRAMED = "none"  # what a flipper writes for a headline that has no political framing
 HELD_OUT_ONE_IN = 25

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from p3core.flip.teaching import Example
-from p3core.pretrained import checkpoint, quiet_transformers, torch_device
+from p3core.inference.pretrained import checkpoint, quiet_transformers, torch_device
 
 MAX_TOKENS = 64
 
@@ -34,7 +34,7 @@ def train_adapter(
     import torch
     from peft import LoraConfig, get_peft_model
 
-    from p3core.training import Schedule, batches, fit, save_adapter
+    from p3core.training.loop import Schedule, batches, fit, save_adapter
 
     schedule = Schedule(recipe.epochs, recipe.batch_size, recipe.learning_rate)
     model, tokenizer = _load(base)

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from p3core import facts
 from p3core.flip.gates import WordGates
 from p3core.flip.lexicon import Lexicon
+from p3core.inference.selection import first_fault
 from p3core.metrics.stance import Scores
-from p3core.selection import first_fault
+from p3core.text import facts
 
 
 def facts_kept(lexicon: Lexicon, headlines: Sequence[str], flips: Sequence[str]) -> Scores:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+from p3core.inference.pretrained import converted, cores, device, tokenizer
 from p3core.metrics.stance import Scores
-from p3core.pretrained import converted, cores, device, tokenizer
 
 MAX_TOKENS = 256
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from p3core.language_model import LanguageModel
+from p3core.inference.language_model import LanguageModel
 from p3core.review.questions import Form, heading, parse_answer
 
 _TOKENS_A_QUESTION = 12

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from p3core.dumps.named import NamedRow, read_named
 from p3core.errors import InputError
 from p3core.review.questions import FLIPS, QUESTIONS, SUMMARIES, Form, heading, parse_answer
-from p3core.spreadsheets import write_csv
+from p3core.text.spreadsheets import write_csv
 
 ITEM_PREFIX = "item-"  # without it, a spreadsheet would turn an id such as 12e34 into a number
 SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from dataclasses import replace
 
-from p3core.pretrained import cores
+from p3core.inference.pretrained import cores
 from p3core.records import Article
 from p3core.scrape.portal import Fault, extract_article
 from p3core.scrape.response import Response

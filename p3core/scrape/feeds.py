@@ -10,13 +10,13 @@ import feedparser
 from feedparser.encodings import convert_to_utf8
 
 from p3core.corpus.urls import canonical_url, domain_of
-from p3core.dates import parse_date
-from p3core.encoding import is_mostly_utf8
 from p3core.errors import InputError
-from p3core.markup import paragraphs_in
 from p3core.records import Article, Reject
 from p3core.scrape.google_news import is_google_news, publisher_url
 from p3core.scrape.site_name import outlet_name
+from p3core.text.dates import parse_date
+from p3core.text.encoding import is_mostly_utf8
+from p3core.text.markup import paragraphs_in
 
 _MAX_PROLOG_BYTES = 4096  # feedparser takes quadratic time over what precedes the first element
 _CHARACTER_REFERENCE = re.compile(rb"&#(?:(\d{5,12})|[xX]([\da-fA-F]{4,12}));")

@@ -13,9 +13,9 @@ from lxml.html import HtmlElement
 from trafilatura import extract_metadata
 
 from p3core.corpus.urls import domain_of
-from p3core.dates import parse_date
 from p3core.scrape.portal_text import stems, text_of
 from p3core.scrape.site_name import outlet_name
+from p3core.text.dates import parse_date
 
 _PUBLISHED = (
     '//meta[@property="article:published_time" or @name="article:published_time"]/@content'

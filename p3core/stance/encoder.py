@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from p3core.pretrained import cached_form, onnx_session
+from p3core.inference.pretrained import cached_form, onnx_session
 from p3core.stance.reader import Reader, saved_settings
 from p3core.stance.slant import N_OUTPUTS, SlantModel
 
@@ -38,7 +38,7 @@ class EncoderStance(SlantModel):
 def _convert(base: str, adapter: Path, target: Path) -> None:
     import torch
 
-    from p3core.onnx import export
+    from p3core.inference.onnx import export
     from p3core.stance.network import Network, open_encoder
 
     adapted, tokenizer = open_encoder(base, adapter)

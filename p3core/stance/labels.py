@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from p3core.corpus.ratings import parse_rating
 from p3core.errors import ModelError
-from p3core.ratings import parse_rating
 from p3core.records import RATINGS, UNRATED, side_of
 
 

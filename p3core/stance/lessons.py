@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from p3core.corpus.prose import paragraphs
-from p3core.hashing import number
 from p3core.records import SIDES
 from p3core.stance.examples import Example
 from p3core.stance.rubric import LABELS, NOT_POLITICAL, side_of_label
+from p3core.text.hashing import number
 
 TEACHING = Path(__file__).parent / "teaching"
 _NEIGHBOUR = 0.06  # of a label's weight goes to each slant next to it, since careful labellers differ by one

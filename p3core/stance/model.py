@@ -7,8 +7,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from p3core.cards import Model
 from p3core.records import SIDES
+from p3core.training.cards import Model
 
 Probabilities = NDArray[np.float64]  # [texts, sides]
 

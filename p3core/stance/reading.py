@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from p3core.cards import Model
 from p3core.corpus.fingerprints import Fingerprints, is_among
 from p3core.progress import progress
 from p3core.records import SIDES
@@ -12,6 +11,7 @@ from p3core.sequences import in_batches
 from p3core.stance.model import StanceModel, is_slow, load_stance
 from p3core.stance.rubric import SLANTS
 from p3core.stance.slant import SlantModel
+from p3core.training.cards import Model
 
 NO_TEXT, NOT_ENGLISH, NOT_POLITICAL = "no text", "not in English", "not about politics"
 MIN_P_POLITICAL = 0.5

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from p3core.language_model import LanguageModel
+from p3core.inference.language_model import LanguageModel
 
 SLANTS = (-3, -2, -1, 0, 1, 2, 3)
 NOT_POLITICAL = "x"

@@ -15,8 +15,8 @@ from torch.nn.functional import embedding_bag
 
 from p3core.corpus.words import hash_words
 from p3core.errors import ModelError
-from p3core.int8 import quantize
-from p3core.pretrained import on_device, torch_device
+from p3core.inference.int8 import quantize
+from p3core.inference.pretrained import on_device, torch_device
 from p3core.records import SIDES
 from p3core.stance.bag import BagStance
 from p3core.stance.calibration import Calibration

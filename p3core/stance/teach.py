@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from p3core.pretrained import on_device
+from p3core.inference.pretrained import on_device
 from p3core.sequences import in_batches
 from p3core.stance.lessons import Lesson
 from p3core.stance.reader import Reader
@@ -51,7 +51,7 @@ def teach(job: Job, folder: Path, state: Path, minutes: float | None) -> float:
     import torch
 
     from p3core.stance.network import Network
-    from p3core.training import Schedule, batches, fit, save_adapter
+    from p3core.training.loop import Schedule, batches, fit, save_adapter
 
     recipe, (adapted, tokenizer) = job.recipe, _adapted(job)
     reading = {"max_windows": recipe.max_windows, "opening_weight": recipe.opening_weight, "stand_in": OUTLET}
@@ -82,7 +82,7 @@ def teach(job: Job, folder: Path, state: Path, minutes: float | None) -> float:
 def _adapted(job: Job) -> tuple[Any, Any]:
     from peft import LoraConfig, get_peft_model
 
-    from p3core.int8 import Linear, has_int8
+    from p3core.inference.int8 import Linear, has_int8
     from p3core.stance.network import open_encoder
 
     adapted, tokenizer = open_encoder(job.base, job.start, is_trainable=True)

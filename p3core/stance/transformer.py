@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from p3core.corpus.words import hash_words
 from p3core.errors import ModelError
-from p3core.pretrained import checkpoint, on_device, quiet_transformers, torch_device
+from p3core.inference.pretrained import checkpoint, on_device, quiet_transformers, torch_device
 from p3core.records import SIDES
 from p3core.stance.calibration import Calibration
 from p3core.stance.examples import outlet_names
@@ -55,7 +55,7 @@ class TransformerStance:
         """`sides` has the side of each of the network's outputs."""
         import torch
 
-        from p3core.training import has_bfloat16
+        from p3core.training.loop import has_bfloat16
 
         precision = torch.bfloat16 if has_bfloat16() else torch.float32
         self.network = network.to(torch_device(), precision).eval().requires_grad_(False)

@@ -1,6 +1,6 @@
 """Summary methods, one a file."""
 
-from p3core.methods import look_up
+from p3core.inference.methods import look_up
 from p3core.summarize.extractive import Extractive
 from p3core.summarize.guided import Guided
 from p3core.summarize.lead import Lead

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from p3core.entailment import Entailment
+from p3core.inference.entailment import Entailment
 from p3core.summarize.chooser import Reading
 from p3core.summarize.editor import Editor
 from p3core.summarize.faithfulness import Faithfulness

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from p3core.selection import Output
+from p3core.inference.selection import Output
 from p3core.summarize.chooser import Chooser, Reading
 from p3core.summarize.cues import Article
 from p3core.summarize.lead import bounded, opening

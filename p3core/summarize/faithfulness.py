@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from p3core import facts
 from p3core.corpus.prose import has_open_quotation, split_sentences
-from p3core.entailment import Entailment
-from p3core.selection import Gate, first_fault, select
+from p3core.inference.entailment import Entailment
+from p3core.inference.selection import Gate, first_fault, select
 from p3core.summarize.wording import Wording, stems
+from p3core.text import facts
 
 MIN_SUPPORT = 0.4  # the probability that a sentence's sources entail it
 MAX_SOURCES = 3

@@ -7,7 +7,7 @@ import re
 from functools import cached_property
 from typing import Any
 
-from p3core.selection import NO_ANSWER, Output
+from p3core.inference.selection import NO_ANSWER, Output
 from p3core.summarize.chooser import Chooser, Reading
 from p3core.summarize.cues import Article
 from p3core.summarize.draft import Drafting

@@ -4,7 +4,7 @@ from itertools import accumulate
 from typing import Any
 
 from p3core.corpus.furniture import own_sentences
-from p3core.selection import Output
+from p3core.inference.selection import Output
 from p3core.summarize.method import Summarizer
 
 SENTENCES = 3

@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from p3core.cards import STARTERS, Model, untrained
 from p3core.corpus.furniture import own_sentences
 from p3core.corpus.prose import is_finished, split_sentences
-from p3core.defaults import ENTAILMENT_MODEL, SUMMARY_MODEL
 from p3core.diffusion.settings import Sampling
-from p3core.entailment import Entailment
-from p3core.language_model import LanguageModelSettings
-from p3core.methods import Method
-from p3core.selection import NO_ANSWER, Output
-from p3core.seq2seq import Writer, load_writer
+from p3core.inference.defaults import ENTAILMENT_MODEL, SUMMARY_MODEL
+from p3core.inference.entailment import Entailment
+from p3core.inference.language_model import LanguageModelSettings
+from p3core.inference.methods import Method
+from p3core.inference.selection import NO_ANSWER, Output
+from p3core.inference.seq2seq import Writer, load_writer
 from p3core.stance.model import StanceModel
+from p3core.training.cards import STARTERS, Model, untrained
 
 MIN_WORDS = 80  # asked to shorten less than this, a model pads its summary with things it makes up
 

@@ -4,13 +4,13 @@ from dataclasses import asdict, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from p3core.cards import Model
 from p3core.diffusion.settings import SAMPLING, Recipe, Sampling
-from p3core.hashing import number
-from p3core.selection import Output
+from p3core.inference.selection import Output
 from p3core.summarize.cues import Article
 from p3core.summarize.guided import Guided
 from p3core.summarize.method import Summarizer, Tools
+from p3core.text.hashing import number
+from p3core.training.cards import Model
 
 if TYPE_CHECKING:
     from p3core.diffusion.sampler import Sampler

@@ -1,7 +1,7 @@
 """`plain`: a sequence-to-sequence checkpoint as its authors set it up, on as much of the article as it can read."""
 
 from p3core.corpus.furniture import own_sentences
-from p3core.seq2seq import Decoding
+from p3core.inference.seq2seq import Decoding
 from p3core.summarize.method import Summarizer
 
 TOKENS_A_WORD = 1.3

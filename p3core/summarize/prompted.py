@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from p3core.corpus.furniture import own_sentences
-from p3core.language_model import LanguageModel, load_language_model
+from p3core.inference.language_model import LanguageModel, load_language_model
 from p3core.summarize.method import Summarizer, without_cut_off_end
 from p3core.summarize.plain import PRESERVE
 

@@ -11,13 +11,13 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, dropout
 from torch.nn.utils.rnn import pad_sequence
 
-from p3core.pretrained import on_device
+from p3core.inference.pretrained import on_device
 from p3core.sequences import in_batches
 from p3core.summarize import network
 from p3core.summarize.chooser import WEIGHTS
 from p3core.summarize.cues import BUCKETS
 from p3core.summarize.lessons import UNKNOWN, Lesson
-from p3core.training import Schedule, batches, fit
+from p3core.training.loop import Schedule, batches, fit
 
 _BEST = network.SENTENCE_OUTPUTS.index("best")
 

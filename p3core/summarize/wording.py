@@ -4,7 +4,7 @@ import re
 from collections.abc import Set
 from functools import cached_property
 
-from p3core import facts
+from p3core.text import facts
 
 CONNECTIVE = re.compile(
     r"(?:(?:But|And|Yet|Thus|Hence)(?! (?:yet|so|for|then again)\b),?|And (?:yet|so),?|So,"

@@ -4,7 +4,7 @@ import re
 import tomllib
 from pathlib import Path
 
-from p3core.cards import STARTERS
+from p3core.training.cards import STARTERS
 
 STARTER = STARTERS / "topics"
 LISTED = tomllib.loads(Path(__file__).with_name("topics.toml").read_text("utf-8"))

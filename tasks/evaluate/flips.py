@@ -10,16 +10,16 @@ from p3core.metrics.figures import figures
 from p3core.metrics.flips import facts_kept
 from p3core.metrics.stance import stance_flipped
 from p3core.stance.model import load_stance
+from tasks.common.methods import Methods
+from tasks.common.models import model_in_use
+from tasks.common.settings import Settings
+from tasks.common.step import step
 from tasks.evaluate import scoring
+from tasks.evaluate.figures import store_figures
 from tasks.evaluate.samples import Sample, flip_sample
 from tasks.evaluate.scoring import Scorer, column
 from tasks.evaluate.trial import Trial
-from tasks.figures import store_figures
-from tasks.generate import flip_job, generate
-from tasks.methods import Methods
-from tasks.models import model_in_use
-from tasks.settings import Settings
-from tasks.step import step
+from tasks.generate.outputs import flip_job, generate
 from warehouse.runs import Run
 from warehouse.store import Row
 

@@ -6,7 +6,7 @@ from collections import Counter
 
 from p3core.dumps.named import NamedRow, read_named
 from p3core.errors import InputError
-from p3core.hashing import digest, text_digest
+from p3core.text.hashing import digest, text_digest
 from warehouse.runs import Run
 from warehouse.store import Row
 

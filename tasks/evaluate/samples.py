@@ -9,16 +9,16 @@ from itertools import islice
 from p3core.corpus.fingerprints import fingerprint
 from p3core.corpus.furniture import own_sentences
 from p3core.corpus.words import hash_words
-from p3core.hashing import digest, text_digest
 from p3core.records import OTHER_SIDE, Article
 from p3core.sequences import in_batches, in_turn
 from p3core.summarize.method import is_short
-from tasks.corpus import ARTICLES, NO_TEXT, unseen, with_texts
+from p3core.text.hashing import digest, text_digest
+from tasks.collect.ingest import Dumps
+from tasks.collect.outlets import side_finder
+from tasks.common.models import models_in_use
+from tasks.common.settings import Settings
+from tasks.corpus.articles import ARTICLES, NO_TEXT, unseen, with_texts
 from tasks.evaluate.trial import Trial
-from tasks.ingest import Dumps
-from tasks.models import models_in_use
-from tasks.outlets import side_finder
-from tasks.settings import Settings
 from warehouse.store import IN_LIST, Row, Warehouse
 
 log = logging.getLogger(__name__)

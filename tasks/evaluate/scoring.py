@@ -8,9 +8,9 @@ from p3core.metrics.rouge import rouge
 from p3core.metrics.stance import Scores
 from p3core.progress import progress
 from p3core.sequences import in_batches
-from tasks.generate import planned
-from tasks.methods import Methods, OutputTable
-from tasks.settings import Settings
+from tasks.common.methods import Methods, OutputTable
+from tasks.common.settings import Settings
+from tasks.generate.outputs import planned
 from warehouse.batch import arrow_schema
 from warehouse.runs import Run
 from warehouse.store import IN_LIST, Row

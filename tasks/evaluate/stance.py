@@ -4,25 +4,34 @@ from itertools import islice
 
 import numpy as np
 
-from p3core.cards import Model
 from p3core.corpus.fingerprints import text_fingerprint
 from p3core.corpus.publishers import publisher
 from p3core.dumps.labelled import read_labelled
 from p3core.errors import InputError
-from p3core.hashing import digest
 from p3core.records import SIDES
 from p3core.stance.examples import Example, segments
 from p3core.stance.lessons import written
 from p3core.stance.model import is_slow
 from p3core.stance.reading import StanceReader, reading_of
 from p3core.stance.trials import accuracy_figures, name_swap_figure, true_sides, written_figures
-from tasks.corpus import ARTICLES, MAX_HELD_OUT, NO_TEXT, as_examples, held_out, unseen, with_texts, within_reach
-from tasks.figures import dataset_name, is_measured, store_figures
-from tasks.ingest import Dumps
-from tasks.models import model_in_use
-from tasks.outlets import side_finder
-from tasks.settings import Settings
-from tasks.step import step
+from p3core.text.hashing import digest
+from p3core.training.cards import Model
+from tasks.collect.ingest import Dumps
+from tasks.collect.outlets import side_finder
+from tasks.common.models import model_in_use
+from tasks.common.settings import Settings
+from tasks.common.step import step
+from tasks.corpus.articles import (
+    ARTICLES,
+    MAX_HELD_OUT,
+    NO_TEXT,
+    as_examples,
+    held_out,
+    unseen,
+    with_texts,
+    within_reach,
+)
+from tasks.evaluate.figures import dataset_name, is_measured, store_figures
 from warehouse.runs import Run
 from warehouse.store import Row, Warehouse
 

@@ -14,19 +14,19 @@ from p3core.metrics.figures import figures
 from p3core.metrics.revision import changed
 from p3core.metrics.stance import agreement, stance_kept
 from p3core.stance.model import StanceModel, load_stance
+from tasks.common.methods import Methods
+from tasks.common.models import model_in_use
+from tasks.common.settings import Settings
+from tasks.common.step import step
 from tasks.evaluate import scoring
 from tasks.evaluate.cases import cases
+from tasks.evaluate.figures import store_figures
 from tasks.evaluate.own_summaries import OwnSummaries, brought_output
 from tasks.evaluate.samples import Sample, summary_sample
 from tasks.evaluate.scoring import Scorer
 from tasks.evaluate.trial import Trial
-from tasks.figures import store_figures
-from tasks.generate import generate
-from tasks.methods import Methods
-from tasks.models import model_in_use
-from tasks.references import summary_jobs, with_written_references
-from tasks.settings import Settings
-from tasks.step import step
+from tasks.generate.outputs import generate
+from tasks.train.references import summary_jobs, with_written_references
 from warehouse.runs import Run
 from warehouse.store import Row
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from tasks.figures import dataset_name
-from tasks.ingest import Dumps
+from tasks.collect.ingest import Dumps
+from tasks.evaluate.figures import dataset_name
 
 
 @dataclass(frozen=True)

@@ -17,9 +17,9 @@ from cronsim import CronSim
 from flows.deploy import FILE, _placed, is_due
 from flows.folder import taking_turns
 from flows.scrape import scrape
-from tasks.configuration import load_settings
-from tasks.scrape.scope import Scope
-from tasks.settings import Settings
+from tasks.collect.scrape.scope import Scope
+from tasks.common.configuration import load_settings
+from tasks.common.settings import Settings
 from tests.invented_web import Web, sample_stories
 from tests.news import corpus, write_jsonl
 from tests.processes import free_port, processes_in, wait_until

@@ -22,9 +22,9 @@ def client(tmp_path_factory):
 def test_only_what_may_pass_is_retried(client, monkeypatch, error, attempts):
     from prefect import flow
 
-    from tasks.step import step
+    from tasks.common.step import step
 
-    monkeypatch.setattr("tasks.step.RETRY_SECONDS", [0, 0])
+    monkeypatch.setattr("tasks.common.step.RETRY_SECONDS", [0, 0])
     calls = []
 
     @step
@@ -39,8 +39,8 @@ def test_the_next_run_tells_prefect_of_one_that_was_killed(client, warehouse, tm
     from prefect.states import Running
 
     from flows.ingest import ingest
-    from tasks.ingest import Dumps
-    from tasks.settings import Settings
+    from tasks.collect.ingest import Dumps
+    from tasks.common.settings import Settings
     from tests.news import corpus, write_jsonl
 
     dead = client.create_flow_run(ingest, state=Running())
@@ -60,7 +60,7 @@ def test_a_run_that_reads_no_news_applies_the_ratings_in_the_settings(client, wa
     from prefect import flow
 
     from flows.outcome import published_run
-    from tasks.settings import OutletSettings, Settings
+    from tasks.common.settings import OutletSettings, Settings
     from tests.news import ingest, row
 
     @flow
@@ -70,14 +70,14 @@ def test_a_run_that_reads_no_news_applies_the_ratings_in_the_settings(client, wa
             return warehouse.rows("SELECT rating FROM articles ORDER BY url")
 
     ingest(warehouse, [row(1), row(2, rating=None)])
-    monkeypatch.setattr("tasks.outlets.log.warning", (said := []).append)
+    monkeypatch.setattr("tasks.collect.outlets.log.warning", (said := []).append)
     assert idle() == [{"rating": "left"}, {"rating": "center"}]
     assert "1 of its articles keep their dump's label" in said[0]
 
 
 def test_a_night_exports_last_and_fails_if_it_cannot(client, warehouse, tmp_path, monkeypatch):
     from flows import scheduled
-    from tasks.intake.counts import Counts
+    from tasks.collect.intake.counts import Counts
     from tests.news import corpus, ingest
 
     monkeypatch.chdir(tmp_path)

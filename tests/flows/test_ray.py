@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 from p3core.errors import ModelError
-from tasks.settings import RunnerSettings
-from tasks.workers import workers
+from tasks.common.settings import RunnerSettings
+from tasks.common.workers import workers
 from tests.news import contents, corpus, ingest, write_jsonl
 from tests.processes import wait_until
 from warehouse.store import Warehouse
@@ -27,14 +27,14 @@ SETTINGS = {
 
 
 def test_a_gpu_that_torch_cannot_use_is_said_at_once(monkeypatch):
-    monkeypatch.setattr("p3core.pretrained.device", lambda: "cuda")
-    monkeypatch.setattr("p3core.pretrained.torch_device", lambda: "cpu")
+    monkeypatch.setattr("p3core.inference.pretrained.device", lambda: "cuda")
+    monkeypatch.setattr("p3core.inference.pretrained.torch_device", lambda: "cpu")
     with pytest.raises(ModelError, match="torch cannot use"), workers(RunnerSettings(gpu=True)):
         pass
 
 
 def test_a_missing_gpu_is_said_at_once(monkeypatch):
-    monkeypatch.setattr("p3core.pretrained.device", lambda: "cpu")
+    monkeypatch.setattr("p3core.inference.pretrained.device", lambda: "cpu")
     with pytest.raises(ModelError, match="has none"), workers(RunnerSettings(gpu=True)):
         pass
 

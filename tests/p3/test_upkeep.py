@@ -11,16 +11,16 @@ import pytest
 
 from flows.folder import settings_in
 from p3core.errors import InputError
-from tasks.configuration import load_settings
+from tasks.collect.scrape import scrape_sources
+from tasks.collect.scrape.scope import Scope
+from tasks.common.configuration import load_settings
+from tasks.common.models import register_starters
+from tasks.common.settings import Settings
 from tasks.evaluate.flips import evaluate_flips
 from tasks.evaluate.summaries import evaluate_summaries
+from tasks.evaluate.trace import trace_summaries
 from tasks.evaluate.trial import Trial
-from tasks.health import ailment
-from tasks.models import register_starters
-from tasks.scrape import scrape_sources
-from tasks.scrape.scope import Scope
-from tasks.settings import Settings
-from tasks.trace import trace_summaries
+from tasks.upkeep.health import ailment
 from tests.invented_web import Web, sample_stories
 from tests.news import corpus, everything_stored, ingest, row, score_nonsense
 from tests.processes import wait_until

@@ -5,8 +5,8 @@ import shutil
 import duckdb
 import pytest
 
-from tasks.doctor import examine
-from tasks.mend import mend
+from tasks.upkeep.doctor import examine
+from tasks.upkeep.mend import mend
 from tests.news import corpus, ingest, row
 from warehouse.compaction import compact
 from warehouse.errors import WarehouseError

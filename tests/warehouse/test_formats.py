@@ -9,9 +9,9 @@ import duckdb
 import pytest
 
 from p3core.stance.model import load_stance
-from tasks.doctor import examine
-from tasks.mend import mend
-from tasks.models import current_model, register_starters, roll_back
+from tasks.common.models import current_model, register_starters, roll_back
+from tasks.upkeep.doctor import examine
+from tasks.upkeep.mend import mend
 from tests.news import corpus, ingest, row
 from warehouse.compaction import compact
 from warehouse.errors import WarehouseError

@@ -8,7 +8,7 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from tasks.settings import OutletSettings, Settings
+from tasks.common.settings import OutletSettings, Settings
 from tests.news import corpus, ingest
 from warehouse.dictionary import dictionary
 from warehouse.errors import WarehouseError

@@ -9,8 +9,8 @@ from p3core.dumps.streams import File
 from p3core.dumps.table import Row, Table
 from p3core.dumps.text import Text
 from p3core.errors import InputError
-from p3core.hashing import digest
 from p3core.records import OTHER_SIDE
+from p3core.text.hashing import digest
 
 
 class Parallel(NamedTuple):

@@ -3,11 +3,11 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from p3core.cards import Model
 from p3core.flip.baselines.recipes import BASELINES
 from p3core.flip.baselines.vocabulary import split_words
 from p3core.flip.method import Flipper
-from p3core.selection import Output
+from p3core.inference.selection import Output
+from p3core.training.cards import Model
 
 if TYPE_CHECKING:
     from p3core.flip.baselines.network import Network

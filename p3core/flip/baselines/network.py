@@ -9,7 +9,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from p3core.flip.baselines.recipes import Recipe
 from p3core.flip.baselines.vocabulary import EOS, GO, MAX_WORDS, PAD, SEP, UNK, Vocabulary, Words
-from p3core.pretrained import on_device
+from p3core.inference.pretrained import on_device
 
 BEAMS = 10
 STYLES = ("left", "right")

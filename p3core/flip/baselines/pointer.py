@@ -10,7 +10,7 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from p3core.flip.baselines.network import STYLES, Corpus, Network, beam_search, padded
 from p3core.flip.baselines.recipes import Recipe
 from p3core.flip.baselines.vocabulary import EOS, GO, PAD, UNK, Vocabulary, Words
-from p3core.training import Schedule, batches
+from p3core.training.loop import Schedule, batches
 
 
 class Example(NamedTuple):

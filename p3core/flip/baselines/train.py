@@ -7,12 +7,12 @@ from pathlib import Path
 import torch
 from safetensors.torch import load_file, save_model
 
-from p3core.cards import Model
 from p3core.flip.baselines.network import Corpus, Network
 from p3core.flip.baselines.recipes import BASELINES, Recipe
 from p3core.flip.baselines.vocabulary import Vocabulary
-from p3core.pretrained import torch_device
-from p3core.training import Schedule, fit
+from p3core.inference.pretrained import torch_device
+from p3core.training.cards import Model
+from p3core.training.loop import Schedule, fit
 
 
 def train_baseline(

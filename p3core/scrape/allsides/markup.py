@@ -6,8 +6,8 @@ from urllib.parse import urljoin
 
 from bs4 import BeautifulSoup, NavigableString, Tag
 
-from p3core.dates import parse_date
-from p3core.ratings import parse_rating
+from p3core.corpus.ratings import parse_rating
+from p3core.text.dates import parse_date
 
 SITE = "https://www.allsides.com/"
 

@@ -16,8 +16,8 @@ from p3core.diffusion.shortlist import Shortlist
 from p3core.diffusion.simplex import Noise
 from p3core.diffusion.train import Example, Job, Step, losses, train_denoiser
 from p3core.errors import ModelError
-from p3core.int8 import has_int8
-from p3core.pretrained import on_device, torch_device
+from p3core.inference.int8 import has_int8
+from p3core.inference.pretrained import on_device, torch_device
 from p3core.stance.transformer import TransformerStance
 from tests.models import tiny_roberta, toy_guide, word_tokenizer
 from tests.news import SIDE_WORDS
@@ -29,7 +29,7 @@ SHORT = {"source_tokens": 8, "target_tokens": 5}
 
 @pytest.fixture(autouse=True)
 def float32(monkeypatch):
-    for module in ("p3core.training", "p3core.diffusion.sampler"):
+    for module in ("p3core.training.loop", "p3core.diffusion.sampler"):
         monkeypatch.setattr(f"{module}.has_bfloat16", lambda: False)
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from p3core.events import Grouper
-from tasks import group
-from tasks.settings import Settings
+from tasks.common.settings import Settings
+from tasks.corpus import group
 from tests.news import ingest, row
 from warehouse.runs import recorded_run
 

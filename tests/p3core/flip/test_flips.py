@@ -4,9 +4,7 @@ from functools import cache
 
 import pytest
 
-from p3core.cards import STARTERS, Model
 from p3core.corpus.camps import actors
-from p3core.entailment import Entailment
 from p3core.flip import FLIPPERS
 from p3core.flip.article import flip_article
 from p3core.flip.edits import Edit, edited
@@ -16,8 +14,10 @@ from p3core.flip.method import Request, Tools
 from p3core.flip.phrasebook import Phrasebook, epithets
 from p3core.flip.teaching import examples_from_pair, prompt, written_examples
 from p3core.flip.triple import triples
-from p3core.selection import first_fault
-from tasks.settings import Settings
+from p3core.inference.entailment import Entailment
+from p3core.inference.selection import first_fault
+from p3core.training.cards import STARTERS, Model
+from tasks.common.settings import Settings
 
 LEXICON = Lexicon.load(STARTERS / "flipper")
 HEADLINE = "Whitlow says Marsh will not back 'living wage' plan for 40,000 workers in July"

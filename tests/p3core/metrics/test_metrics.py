@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import f1_score, roc_auc_score
 
-from p3core.defaults import ENTAILMENT_MODEL
+from p3core.inference.defaults import ENTAILMENT_MODEL
 from p3core.metrics.abstractiveness import abstractiveness
 from p3core.metrics.faithfulness import faithfulness_by
 from p3core.metrics.figures import figures

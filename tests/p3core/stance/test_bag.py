@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 import torch
 
-from p3core.cards import STARTERS, Model
 from p3core.errors import ModelError
-from p3core.pretrained import checkpoint, tokenizer
+from p3core.inference.pretrained import checkpoint, tokenizer
 from p3core.stance import heads
 from p3core.stance.bag import BagStance
 from p3core.stance.calibration import Calibration
 from p3core.stance.model import load_stance, stances
 from p3core.stance.soft import soften
+from p3core.training.cards import STARTERS, Model
 from tests.models import checked_gradient, toy_guide
 from tests.news import ARTICLE, SIDE_WORDS, prose
 

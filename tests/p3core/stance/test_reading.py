@@ -2,10 +2,10 @@
 
 import pytest
 
-from p3core.cards import STARTERS, Model
 from p3core.stance.explain import MAX_SENTENCE_WORDS, explain
 from p3core.stance.lessons import written
 from p3core.stance.reading import StanceReader
+from p3core.training.cards import STARTERS, Model
 from tests.news import ARTICLE
 
 ATTACK = "{} are corrupt liars who are destroying America"

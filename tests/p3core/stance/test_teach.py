@@ -6,7 +6,7 @@ import torch
 import transformers
 
 from p3core.diffusion.sampler import gradient
-from p3core.pretrained import on_device
+from p3core.inference.pretrained import on_device
 from p3core.stance import network
 from p3core.stance.encoder import EncoderStance
 from p3core.stance.lessons import lesson, unrated_lesson
@@ -56,7 +56,7 @@ def test_it_learns_the_slant_and_what_is_not_political_and_reads_long_texts_in_w
 
 
 def test_it_steers_by_a_gradient_that_agrees_with_its_reading(base, adapter, monkeypatch):
-    monkeypatch.setattr("p3core.training.has_bfloat16", lambda: False)
+    monkeypatch.setattr("p3core.training.loop.has_bfloat16", lambda: False)
     model, words = EncoderStance(base, adapter), text("new", "right")
     ids = torch.tensor(model.reader.tokens([words]))[..., None]
     read = soften(model, model.reader.tokenizer, 36)(on_device(ids), on_device(torch.ones_like(ids).float()))

@@ -10,7 +10,7 @@ import transformers
 
 from p3core.diffusion.sampler import gradient
 from p3core.errors import ModelError
-from p3core.pretrained import checkpoint, on_device, tokenizer
+from p3core.inference.pretrained import checkpoint, on_device, tokenizer
 from p3core.records import RATINGS, SIDES
 from p3core.stance.calibration import Calibration
 from p3core.stance.reader import Reader
@@ -33,7 +33,7 @@ TEXT = "The council raised the minimum wage, and owners objected."
 
 @pytest.fixture(autouse=True)
 def float32(monkeypatch):
-    monkeypatch.setattr("p3core.training.has_bfloat16", lambda: False)
+    monkeypatch.setattr("p3core.training.loop.has_bfloat16", lambda: False)
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +91,7 @@ def test_many_texts_keep_their_order(model):
 def test_bfloat16_changes_little(classifier, monkeypatch):
     folder = str(classifier())
     exact = TransformerStance.pretrained(folder).probabilities([TEXT, ARTICLE])
-    monkeypatch.setattr("p3core.training.has_bfloat16", lambda: True)
+    monkeypatch.setattr("p3core.training.loop.has_bfloat16", lambda: True)
     model = TransformerStance.pretrained(folder)
     assert np.allclose(model.probabilities([TEXT, ARTICLE]), exact, atol=0.02)
     ids = candidates(model, TEXT, 3)

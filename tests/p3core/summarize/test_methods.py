@@ -4,17 +4,17 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from p3core import facts
-from p3core.cards import STARTERS
 from p3core.corpus.prose import is_finished, sentences, split_sentences
 from p3core.errors import InputError, ModelError
-from p3core.language_model import LanguageModelSettings
-from p3core.selection import select
+from p3core.inference.language_model import LanguageModelSettings
+from p3core.inference.selection import select
 from p3core.stance.bag import BagStance
 from p3core.summarize import SUMMARIZERS, summarizer
 from p3core.summarize.faithfulness import Faithfulness
 from p3core.summarize.guided import _whole_sentences
 from p3core.summarize.method import Tools
+from p3core.text import facts
+from p3core.training.cards import STARTERS
 from tests.chat import completion
 from tests.models import tiny_checkpoint
 from tests.news import ARTICLE, prose

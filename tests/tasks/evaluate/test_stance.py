@@ -3,9 +3,9 @@ import json
 import pytest
 
 from p3core.errors import InputError
+from tasks.collect.ingest import Dumps
+from tasks.common.settings import Settings
 from tasks.evaluate.stance import evaluate_stance, evaluate_stance_on, evaluate_unseen_outlets, evaluate_written_texts
-from tasks.ingest import Dumps
-from tasks.settings import Settings
 from tests.news import contents, corpus, ingest, prose, row, teach_the_sides, write_jsonl
 from warehouse.runs import recorded_run
 from warehouse.store import Warehouse

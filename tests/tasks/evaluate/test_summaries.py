@@ -6,13 +6,13 @@ import pytest
 
 from p3.paper_tables import print_paper_tables
 from p3core.errors import InputError
-from p3core.language_model import LanguageModelSettings
+from p3core.inference.language_model import LanguageModelSettings
 from p3core.summarize.plain import Plain
+from tasks.collect.ingest import Dumps
+from tasks.common.settings import Settings
 from tasks.evaluate.samples import summary_sample
 from tasks.evaluate.summaries import evaluate_summaries
 from tasks.evaluate.trial import Trial
-from tasks.ingest import Dumps
-from tasks.settings import Settings
 from tests.models import INSTRUCT_MODEL
 from tests.news import ARTICLE, corpus, ingest, prose, row, write_jsonl
 from warehouse.runs import recorded_run

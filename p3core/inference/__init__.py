@@ -1,0 +1,1 @@
+"""Running pretrained models: checkpoints, runtimes, and choosing among the candidates that they write."""

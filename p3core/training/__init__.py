@@ -1,0 +1,1 @@
+"""Training neural models, and the cards that describe them."""

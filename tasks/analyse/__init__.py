@@ -1,0 +1,1 @@
+"""Analyses of how the sides word their news."""

@@ -1,0 +1,45 @@
+"""Store what a brief finds in the wording of each topic, so that SQL can reach it."""
+
+from p3core.progress import progress
+from p3core.text.hashing import digest
+from p3core.topics.names import TOPICS
+from tasks.common.models import current_model
+from tasks.common.step import step
+from warehouse.runs import Run
+from warehouse.store import fetch_rows, pin
+
+VERSION = 1  # raise it when a method changes, and the tables are made again
+
+_READ = """SELECT sum(md5_number_lower(concat_ws(' ', article_id, side, outlet, date, topic, text_hash))) AS articles,
+                  list(DISTINCT topic ORDER BY topic) AS topics
+           FROM articles JOIN (SELECT article_id, text_hash FROM stored_articles) USING (article_id)
+           WHERE side IN ('left', 'right') AND may_input"""
+
+
+@step
+def analyse_topics(run: Run) -> None:
+    """`topic_terms` and `framing_sentences`. They are made again when the articles that they read change."""
+    from tasks.analyse import wording  # brings in SciPy
+
+    warehouse = run.warehouse
+    with warehouse.connect("event_framing analyses") as connection, run.batch() as batch:
+        pin(connection, "articles", "SELECT * EXCLUDE (text) FROM articles")
+        [read] = fetch_rows(connection, _READ)
+        framed = f"""SELECT event_id, left_article_id, right_article_id FROM event_framing
+                     WHERE gap >= {wording.MIN_GAP}
+                     QUALIFY row_number() OVER (PARTITION BY topic ORDER BY gap DESC, event_id)
+                             <= {wording.FRAMED_EVENTS}
+                     ORDER BY event_id"""
+        events = fetch_rows(connection, framed)
+        about = {"sample_id": digest(VERSION, read, events, current_model(warehouse, "small").model_id)}
+        if fetch_rows(connection, "FROM analyses WHERE analysis = 'topics' AND sample_id = ?", about["sample_id"]):
+            return
+        topics, n_articles = [topic for topic in TOPICS if topic in (read["topics"] or ())], 0
+        with progress("Comparing the sides' wording", len(topics)) as advance:
+            for topic in topics:
+                sample = wording.select(connection, wording.on_topic(topic))
+                batch.add("topic_terms", [row | about | {"topic": topic} for row in wording.terms(sample)])
+                n_articles += len(sample.texts)
+                advance(1)
+        batch.add("framing_sentences", [row | about for row in wording.sentences(warehouse, connection, events)])
+        batch.add("analyses", [about | {"analysis": "topics", "n_articles": n_articles}])

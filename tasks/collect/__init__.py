@@ -1,0 +1,1 @@
+"""Collecting news: reading dumps, and scraping AllSides, feeds and portals."""

@@ -1,0 +1,1 @@
+"""What all stages share: the settings, and the registries of models and methods."""

@@ -1,0 +1,1 @@
+"""Arranging stored articles into events, stories, splits and topics, and selecting among them."""

@@ -1,0 +1,16 @@
+"""Place new articles: in an event and a story, in a split, which keeps each event whole, and under a topic."""
+
+from tasks.common.settings import Settings
+from tasks.corpus.group import group_events
+from tasks.corpus.splits import split_articles
+from tasks.corpus.stories import join_stories
+from tasks.corpus.topics import assign_topics
+from warehouse.runs import Run
+
+
+def arrange_articles(run: Run, settings: Settings) -> None:
+    if settings.group:
+        group_events(run, settings)
+        join_stories(run)
+    split_articles(run)
+    assign_topics(run)

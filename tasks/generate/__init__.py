@@ -1,0 +1,1 @@
+"""Writing summaries and flipped headlines."""

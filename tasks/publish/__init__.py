@@ -1,0 +1,1 @@
+"""What readers and other tools get: the report, briefs and exports."""

@@ -1,0 +1,1 @@
+"""Reading the stance of stored articles."""

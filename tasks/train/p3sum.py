@@ -1,0 +1,93 @@
+"""Train the diffusion model on the warehouse's reference summaries."""
+
+from functools import partial
+
+from p3core.corpus.fingerprints import pooled
+from p3core.diffusion.denoiser import Denoiser
+from p3core.diffusion.settings import PRESETS, Recipe
+from p3core.diffusion.train import Example, Job, held_out_losses, source_text, train_denoiser
+from p3core.errors import InputError
+from p3core.sequences import in_batches
+from p3core.text.hashing import digest
+from p3core.training.cards import Card, Model
+from tasks.common.methods import Methods
+from tasks.common.settings import Settings
+from tasks.common.step import step
+from tasks.common.workers import on_gpu
+from tasks.corpus.articles import ARTICLES, NO_TEXT, with_texts
+from tasks.evaluate.scoring import stored_outputs
+from tasks.generate.outputs import generate
+from tasks.train.lifecycle import Plan, gain_in_likelihood, train
+from tasks.train.references import summary_jobs, with_written_references
+from warehouse.runs import Run
+from warehouse.store import Row
+
+MIN_EXAMPLES, MAX_EXAMPLES, MAX_HELD_OUT = 10, 300_000, 40
+# An article's own reference comes before its event's, which is of several articles, and that before one that p3 wrote.
+_ARTICLES = f"""
+    SELECT article_id, text_hash, fingerprints, summary FROM {ARTICLES}
+    LEFT JOIN (SELECT article_id,
+                      arg_min(summary, (source LIKE 'prompted%', source = 'event', source <> 'reference', source))
+                          AS summary
+               FROM reference_summaries
+               WHERE source <> 'event' OR article_id NOT IN
+                     (SELECT article_id FROM event_articles JOIN events USING (event_id) WHERE NOT may_train)
+               GROUP BY article_id) USING (article_id)
+    WHERE split = ? AND may_train AND may_input AND NOT is_excerpt AND text_hash <> '{NO_TEXT}'
+          AND (summary IS NOT NULL) = ? ORDER BY md5(article_id) LIMIT ?"""
+
+
+@step
+def train_p3sum(
+    run: Run, settings: Settings, preset: str, minutes: float | None, base: str | None, learn_from: str | None
+) -> None:
+    """With `learn_from`, up to `limit` articles that have no reference are summarised by that method."""
+    recipe = PRESETS[preset]._replace(base=base or PRESETS[preset].base)
+
+    def plan(incumbent: Model | None) -> Plan:
+        rows = _examples(run, settings, recipe, "train", MAX_EXAMPLES, learn_from)
+        if len(rows) < MIN_EXAMPLES:
+            raise InputError(
+                f"training p3sum takes {MIN_EXAMPLES} full articles with a reference summary, not {len(rows)}. "
+                "Ingest a dump that has them, such as CNN/DM, or add `--learn-from guided --limit N`"
+            )
+        held = [row["example"] for row in _examples(run, settings, recipe, "validation", MAX_HELD_OUT, learn_from)]
+        examples, described = [row["example"] for row in rows], {"preset": preset, "recipe": recipe._asdict()}
+        return Plan(
+            Card(f"p3sum-{digest(described, examples)}", "p3sum", len(rows), described),
+            pooled([row["fingerprints"] for row in rows]),
+            lambda folder, state: on_gpu(train_denoiser, Job(recipe, examples, held, str(folder), str(state), minutes)),
+            partial(gain_in_likelihood, partial(_losses, held)),
+            "log-likelihood",
+        )
+
+    train(run, "p3sum", plan)
+
+
+def _examples(run: Run, settings: Settings, recipe: Recipe, split: str, most: int, learn_from: str | None) -> list[Row]:
+    warehouse, methods = run.warehouse, Methods(run.warehouse, settings)
+    rows = warehouse.rows(_ARTICLES, split, True, most)
+    if learn_from:
+        wanted = min(most - len(rows), settings.limit)
+        if learn_from.startswith("prompted"):  # these are stored as references, so a later call has them already
+            sql = """SELECT count(*) AS n FROM reference_summaries JOIN articles USING (article_id)
+                     WHERE split = ? AND source LIKE 'prompted%'"""
+            wanted = max(wanted - warehouse.rows(sql, split)[0]["n"], 0)
+            with_written_references(
+                run, methods, learn_from, with_texts(warehouse, warehouse.rows(_ARTICLES, split, False, wanted))
+            )
+            rows = warehouse.rows(_ARTICLES, split, True, most)
+        else:
+            bare = with_texts(warehouse, warehouse.rows(_ARTICLES, split, False, wanted))
+            generate(run, methods, "summaries", learn_from, jobs := summary_jobs(bare))
+            written = stored_outputs(methods, "summaries", learn_from, jobs, bare)
+            rows += [row for row in written if row["summary"] and not row["is_fallback"]]
+    return [
+        {"example": Example(source_text(row["text"], recipe), row["summary"]), "fingerprints": row["fingerprints"]}
+        for some in in_batches(rows, 5000)
+        for row in with_texts(warehouse, some)
+    ]
+
+
+def _losses(held: list[Example], model: Model) -> list[float]:
+    return held_out_losses(Denoiser(str(model.folder), Recipe(**model.card.settings["recipe"])), held) if held else []

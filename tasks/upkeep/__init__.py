@@ -1,0 +1,1 @@
+"""Keeping a warehouse healthy: compacting, checking, repairing and erasing."""
