@@ -8,8 +8,9 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from p3core.events import Grouper, Item, stretches, trials
+from p3core.events import Grouper, Item, stretches
 from p3core.inference.pretrained import cores, device
+from scripts.fitting import event_trials as trials
 
 STRETCH_ARTICLES = 500  # far shorter than in an ingest, so that many events lie across a boundary
 

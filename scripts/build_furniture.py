@@ -4,9 +4,9 @@ import argparse
 
 import numpy as np
 
-from p3core.corpus import furniture_fit
 from p3core.corpus.furniture import WEIGHTS, furniture_odds
 from p3core.summarize.labels import labelled_furniture, packaged_picks
+from scripts.fitting import furniture as furniture_fit
 from tasks.corpus.articles import ARTICLES
 from warehouse.store import Warehouse
 

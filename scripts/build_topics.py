@@ -8,8 +8,8 @@ from p3core.text.hashing import digest
 from p3core.topics.features import BODY_CHARS, Item
 from p3core.topics.model import FILE, TopicModel, choose_topics
 from p3core.topics.names import BROAD, LISTED, STARTER, topic_named
-from p3core.topics.train import RECENT_WEIGHT, Example, packaged_labels, train_topics
 from p3core.training.cards import Card
+from scripts.fitting.topics import RECENT_WEIGHT, Example, packaged_labels, train_topics
 from tasks.corpus.articles import ARTICLES
 from warehouse.store import Row, Warehouse
 

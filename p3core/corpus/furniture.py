@@ -1,7 +1,7 @@
 """An article without the page furniture that `prose` cannot tell by its form: captions, biographies and promotions.
 
 A linear model reads each paragraph or sentence alone, so a text is cleaned the same way in any batch. It learned from
-what recurs within an outlet: see `furniture_fit.py`.
+what recurs within an outlet: see scripts/fitting/furniture.py.
 """
 
 import re

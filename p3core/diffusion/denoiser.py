@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from p3core.corpus.prose import split_sentences
 from p3core.diffusion import simplex
-from p3core.diffusion.settings import Recipe
+from p3core.diffusion.settings import DiffusionRecipe
 from p3core.diffusion.simplex import Noise, Sparse
 from p3core.errors import ModelError
 from p3core.inference.pretrained import checkpoint, on_device, quiet_transformers, tokenizer, torch_device
@@ -34,7 +34,7 @@ class Estimate(NamedTuple):
 
 
 class Denoiser(nn.Module):
-    def __init__(self, name: str, recipe: Recipe) -> None:
+    def __init__(self, name: str, recipe: DiffusionRecipe) -> None:
         """`name` is a pretrained base, or a folder that `save` wrote."""
         from transformers import AutoModelForMaskedLM, AutoTokenizer
 

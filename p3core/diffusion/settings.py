@@ -4,7 +4,7 @@ from dataclasses import astuple, dataclass
 from typing import NamedTuple
 
 
-class Recipe(NamedTuple):
+class DiffusionRecipe(NamedTuple):
     base: str
     source_tokens: int
     target_tokens: int
@@ -40,8 +40,8 @@ class Sampling:
 
 
 PRESETS = {
-    "paper": Recipe("FacebookAI/roberta-base", 412, 100, False, False, False, True, 20_000, 4, 8, 3e-5),
-    "small": Recipe("distilbert/distilroberta-base", 256, 100, True, True, True, False, 2700, 4, 1, 1e-4),
+    "paper": DiffusionRecipe("FacebookAI/roberta-base", 412, 100, False, False, False, True, 20_000, 4, 8, 3e-5),
+    "small": DiffusionRecipe("distilbert/distilroberta-base", 256, 100, True, True, True, False, 2700, 4, 1, 1e-4),
 }
 SAMPLING = {
     "paper": Sampling(1000, 125.0, False, top_p=0.95, candidates=0, shortlist=0, patience=0, int8=False),

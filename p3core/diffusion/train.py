@@ -18,7 +18,7 @@ from p3core.corpus.prose import sentences
 from p3core.diffusion import simplex
 from p3core.diffusion.denoiser import Denoiser
 from p3core.diffusion.sampler import Sampler
-from p3core.diffusion.settings import SAMPLING, Recipe
+from p3core.diffusion.settings import SAMPLING, DiffusionRecipe
 from p3core.diffusion.simplex import Noise
 from p3core.errors import ModelError
 from p3core.inference.pretrained import on_device
@@ -44,7 +44,7 @@ class Step(NamedTuple):
 
 
 class Job(NamedTuple):
-    recipe: Recipe
+    recipe: DiffusionRecipe
     examples: list[Example]
     held_out: list[Example]
     folder: str  # for the model
@@ -52,7 +52,7 @@ class Job(NamedTuple):
     minutes: float | None = None
 
 
-def source_text(article: str, recipe: Recipe) -> str:
+def source_text(article: str, recipe: DiffusionRecipe) -> str:
     """As much of its prose as the source could hold."""
     return " ".join(" ".join(sentences(article)).split(" ")[: recipe.source_tokens])
 

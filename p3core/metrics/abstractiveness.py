@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from p3core.metrics.stance import Scores
+from p3core.metrics import Scores
 
 
 def abstractiveness(articles: Sequence[str], summaries: Sequence[str]) -> Scores:

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from p3core.inference.pretrained import converted, cores, device, tokenizer
-from p3core.metrics.stance import Scores
+from p3core.metrics import Scores
 
 MAX_TOKENS = 256
 

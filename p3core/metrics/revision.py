@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
+from p3core.metrics import Scores
 from p3core.metrics.abstractiveness import tokens
-from p3core.metrics.stance import Scores
 
 
 def changed(drafts: Sequence[str], summaries: Sequence[str]) -> Scores:

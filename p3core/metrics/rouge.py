@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from p3core.corpus.prose import split_sentences
-from p3core.metrics.stance import Scores
+from p3core.metrics import Scores
 
 _METRICS = {"rouge1": "rouge1", "rouge2": "rouge2", "rougeL": "rougeLsum"}
 

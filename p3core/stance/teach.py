@@ -15,7 +15,7 @@ from p3core.stance.rubric import LABELS
 OUTLET = "the outlet"  # what an outlet's name is read as
 
 
-class Recipe(NamedTuple):
+class StanceRecipe(NamedTuple):
     window_tokens: int = 256
     max_windows: int = 2  # that the model reads of one text
     opening_weight: float = 2  # of the first window, beside 1 for another
@@ -31,8 +31,8 @@ class Recipe(NamedTuple):
     learning_rate: float = 1.5e-4
 
 
-FURTHER = Recipe()  # for an adapter that already reads slant
-AFRESH = Recipe(labelled=20_000, soft=100_000, rated=20_000, frozen_share=0, learning_rate=3e-4)
+FURTHER = StanceRecipe()  # for an adapter that already reads slant
+AFRESH = StanceRecipe(labelled=20_000, soft=100_000, rated=20_000, frozen_share=0, learning_rate=3e-4)
 
 
 class Job(NamedTuple):
@@ -40,7 +40,7 @@ class Job(NamedTuple):
     start: Path | None  # the adapter to go on from
     lessons: Sequence[Lesson]
     names: Sequence[str]  # of the outlets to mask
-    recipe: Recipe
+    recipe: StanceRecipe
 
 
 def teach(job: Job, folder: Path, state: Path, minutes: float | None) -> float:

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from p3core.metrics.intervals import Figure, share
-from p3core.metrics.stance import auc_figure, calibration_error, macro_f1_figure
 from p3core.records import OTHER_SIDE, SIDES
 from p3core.stance.examples import Example
 from p3core.stance.lessons import written
+from p3core.stance.metrics import auc_figure, calibration_error, macro_f1_figure
 from p3core.stance.reading import Reading, StanceReader
 from p3core.stance.rubric import side_of_label
 

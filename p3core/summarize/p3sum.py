@@ -4,7 +4,7 @@ from dataclasses import asdict, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from p3core.diffusion.settings import SAMPLING, Recipe, Sampling
+from p3core.diffusion.settings import SAMPLING, DiffusionRecipe, Sampling
 from p3core.inference.selection import Output
 from p3core.summarize.cues import Article
 from p3core.summarize.guided import Guided
@@ -58,7 +58,7 @@ class P3SumRaw(Summarizer):
         from p3core.diffusion.denoiser import Denoiser
         from p3core.diffusion.sampler import Sampler
 
-        recipe = Recipe(**self._model.card.settings["recipe"])
+        recipe = DiffusionRecipe(**self._model.card.settings["recipe"])
         denoiser = Denoiser(str(self._model.folder), recipe).requires_grad_(False)
         return Sampler(denoiser, self._sampling, self.tools.guide if self.is_guided else None)
 

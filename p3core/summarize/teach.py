@@ -22,7 +22,7 @@ from p3core.training.loop import Schedule, batches, fit
 _BEST = network.SENTENCE_OUTPUTS.index("best")
 
 
-class Recipe(NamedTuple):
+class ChooserRecipe(NamedTuple):
     epochs: int = 12
     learning_rate: float = 4e-3
     width: int = 64
@@ -34,11 +34,16 @@ class Recipe(NamedTuple):
     seed: int = 0
 
 
-FURTHER = Recipe(epochs=4, learning_rate=1e-3, decay=2e-2)  # for a chooser that is already taught
+FURTHER = ChooserRecipe(epochs=4, learning_rate=1e-3, decay=2e-2)  # for a chooser that is already taught
 
 
 def teach(
-    lessons: Sequence[Lesson], recipe: Recipe, start: Path | None, folder: Path, state: Path, minutes: float | None
+    lessons: Sequence[Lesson],
+    recipe: ChooserRecipe,
+    start: Path | None,
+    folder: Path,
+    state: Path,
+    minutes: float | None,
 ) -> float:
     """Write the weights to `folder`, and return the share of the steps done. `start` has weights to go on from."""
     weights = _loaded(start) if start else _fresh(lessons[0], recipe)
@@ -68,7 +73,7 @@ def _loaded(folder: Path) -> torch.nn.ParameterDict:
     )
 
 
-def _fresh(lesson: Lesson, recipe: Recipe) -> torch.nn.ParameterDict:
+def _fresh(lesson: Lesson, recipe: ChooserRecipe) -> torch.nn.ParameterDict:
     torch.manual_seed(recipe.seed)
     sizes = (lesson.cues.shape[-1], lesson.step_cues.shape[-1], lesson.meanings.shape[-1])
     shapes = network.shapes(*sizes, BUCKETS, recipe.width, recipe.rank)
@@ -90,7 +95,7 @@ def _without_rare_words(lessons: Sequence[Lesson], weights: torch.nn.ParameterDi
     ]
 
 
-def _losses(weights: network.Weights, lessons: Sequence[Lesson], noise: Recipe | None = None) -> Tensor:
+def _losses(weights: network.Weights, lessons: Sequence[Lesson], noise: ChooserRecipe | None = None) -> Tensor:
     """[articles, outputs]"""
     cues, words, meanings, targets, is_last, step_cues, nouns, step_targets = (
         pad_sequence([on_device(each) for each in field], True, UNKNOWN if name.endswith("targets") else 0)

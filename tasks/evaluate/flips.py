@@ -6,9 +6,9 @@ from functools import partial
 
 from p3core.errors import InputError
 from p3core.flip.lexicon import Lexicon
+from p3core.flip.metrics import facts_kept
 from p3core.metrics.figures import figures
-from p3core.metrics.flips import facts_kept
-from p3core.metrics.stance import stance_flipped
+from p3core.stance.metrics import stance_flipped
 from p3core.stance.model import load_stance
 from tasks.common.methods import Methods
 from tasks.common.models import model_in_use

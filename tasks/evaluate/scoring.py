@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from p3core.metrics import Scores
 from p3core.metrics.fluency import Fluency
 from p3core.metrics.rouge import rouge
-from p3core.metrics.stance import Scores
 from p3core.progress import progress
 from p3core.sequences import in_batches
 from tasks.common.methods import Methods, OutputTable

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from p3core.errors import InputError
 from p3core.metrics.abstractiveness import abstractiveness
-from p3core.metrics.faithfulness import faithfulness_by
 from p3core.metrics.figures import figures
 from p3core.metrics.revision import changed
-from p3core.metrics.stance import agreement, stance_kept
+from p3core.stance.metrics import agreement, stance_kept
 from p3core.stance.model import StanceModel, load_stance
+from p3core.summarize.metrics import faithfulness_by
 from tasks.common.methods import Methods
 from tasks.common.models import model_in_use
 from tasks.common.settings import Settings

@@ -4,9 +4,9 @@ from functools import cache
 
 from p3core.corpus.furniture import own_sentences
 from p3core.inference.entailment import Entailment
-from p3core.metrics.stance import stance_kept
 from p3core.progress import progress
 from p3core.sequences import in_batches
+from p3core.stance.metrics import stance_kept
 from p3core.stance.model import load_stance
 from p3core.summarize.faithfulness import Faithfulness
 from tasks.common.models import model_in_use

@@ -10,7 +10,7 @@ from p3core.corpus.fingerprints import pooled
 from p3core.corpus.prose import sentences
 from p3core.errors import InputError
 from p3core.flip.baselines.network import STYLES, Corpus
-from p3core.flip.baselines.recipes import BASELINES, PRESETS, Recipe
+from p3core.flip.baselines.recipes import BASELINES, PRESETS, BaselineRecipe
 from p3core.flip.baselines.train import load_baseline, train_baseline
 from p3core.flip.baselines.vocabulary import MAX_WORDS, Words, split_words
 from p3core.metrics.intervals import Figure, mean
@@ -55,7 +55,7 @@ def train_flip_baseline(run: Run, role: str, preset: str, minutes: float | None 
     train(run, role, plan)
 
 
-def _corpus(warehouse: Warehouse, recipe: Recipe, with_sentences: bool) -> tuple[Corpus, list[Row]]:
+def _corpus(warehouse: Warehouse, recipe: BaselineRecipe, with_sentences: bool) -> tuple[Corpus, list[Row]]:
     articles = {side: warehouse.rows(_HEADLINES, side, recipe.max_texts) for side in STYLES}
     pairs = warehouse.rows(_PAIRS, "train", recipe.max_texts)
     wanted = recipe.max_texts // SENTENCES_AN_ARTICLE if with_sentences else 0

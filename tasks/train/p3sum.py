@@ -4,7 +4,7 @@ from functools import partial
 
 from p3core.corpus.fingerprints import pooled
 from p3core.diffusion.denoiser import Denoiser
-from p3core.diffusion.settings import PRESETS, Recipe
+from p3core.diffusion.settings import PRESETS, DiffusionRecipe
 from p3core.diffusion.train import Example, Job, held_out_losses, source_text, train_denoiser
 from p3core.errors import InputError
 from p3core.sequences import in_batches
@@ -64,7 +64,9 @@ def train_p3sum(
     train(run, "p3sum", plan)
 
 
-def _examples(run: Run, settings: Settings, recipe: Recipe, split: str, most: int, learn_from: str | None) -> list[Row]:
+def _examples(
+    run: Run, settings: Settings, recipe: DiffusionRecipe, split: str, most: int, learn_from: str | None
+) -> list[Row]:
     warehouse, methods = run.warehouse, Methods(run.warehouse, settings)
     rows = warehouse.rows(_ARTICLES, split, True, most)
     if learn_from:
@@ -90,4 +92,8 @@ def _examples(run: Run, settings: Settings, recipe: Recipe, split: str, most: in
 
 
 def _losses(held: list[Example], model: Model) -> list[float]:
-    return held_out_losses(Denoiser(str(model.folder), Recipe(**model.card.settings["recipe"])), held) if held else []
+    return (
+        held_out_losses(Denoiser(str(model.folder), DiffusionRecipe(**model.card.settings["recipe"])), held)
+        if held
+        else []
+    )

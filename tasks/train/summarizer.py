@@ -54,7 +54,7 @@ def summarizer_plan(warehouse: Warehouse, start: Model | None, minutes: float | 
         log.info("Keeping the summariser: no full training article has a reference summary. See --learn-from")
         return None
     encoder = Encoder(start.card.settings["encoder"] if start else DEFAULT_ENCODER)
-    recipe = teach.FURTHER if start else teach.Recipe()
+    recipe = teach.FURTHER if start else teach.ChooserRecipe()
     described = {"encoder": encoder.name, "start": start and start.model_id, **recipe._asdict()}
 
     def fit(folder: Path, state: Path) -> float:

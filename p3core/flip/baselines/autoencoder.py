@@ -13,7 +13,7 @@ from torch.func import functional_call
 from torch.nn import functional
 
 from p3core.flip.baselines.network import STYLES, Corpus, Network, beam_search, padded
-from p3core.flip.baselines.recipes import Recipe
+from p3core.flip.baselines.recipes import BaselineRecipe
 from p3core.flip.baselines.vocabulary import EOS, GO, PAD, Vocabulary, Words
 
 WIDTHS = range(1, 6)
@@ -27,7 +27,7 @@ Step = tuple[list[Words], list[Words]]  # equally many of the left and of the ri
 class Discriminator(nn.Module):
     """D_k: a TextCNN on the generator's hidden states, which tells a side's own texts from those flipped to it."""
 
-    def __init__(self, hidden: int, recipe: Recipe) -> None:
+    def __init__(self, hidden: int, recipe: BaselineRecipe) -> None:
         super().__init__()
         self.filters = nn.ModuleList(nn.Conv1d(hidden, recipe.filters, width, padding=width // 2) for width in WIDTHS)
         self.verdict = nn.Sequential(nn.Dropout(recipe.dropout), nn.Linear(len(WIDTHS) * recipe.filters, 1))
@@ -38,7 +38,7 @@ class Discriminator(nn.Module):
 
 
 class CrossAligned(Network):
-    def __init__(self, vocabulary: Vocabulary, recipe: Recipe, memory: Any = None) -> None:
+    def __init__(self, vocabulary: Vocabulary, recipe: BaselineRecipe, memory: Any = None) -> None:
         super().__init__(vocabulary, recipe)
         hidden = recipe.style + recipe.content
         self.embedding, self.dropout = nn.Embedding(len(vocabulary), recipe.embedding), nn.Dropout(recipe.dropout)

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from p3core.flip.baselines.recipes import Recipe
+from p3core.flip.baselines.recipes import BaselineRecipe
 from p3core.flip.baselines.vocabulary import EOS, GO, MAX_WORDS, PAD, SEP, UNK, Vocabulary, Words
 from p3core.inference.pretrained import on_device
 
@@ -22,7 +22,7 @@ class Corpus(NamedTuple):
 
 
 class Network(nn.Module):
-    def __init__(self, vocabulary: Vocabulary, recipe: Recipe, memory: Any = None) -> None:
+    def __init__(self, vocabulary: Vocabulary, recipe: BaselineRecipe, memory: Any = None) -> None:
         """`memory` is what `remember` gave."""
         super().__init__()
         self.vocabulary, self.recipe = vocabulary, recipe

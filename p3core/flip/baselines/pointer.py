@@ -8,7 +8,7 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from p3core.flip.baselines.network import STYLES, Corpus, Network, beam_search, padded
-from p3core.flip.baselines.recipes import Recipe
+from p3core.flip.baselines.recipes import BaselineRecipe
 from p3core.flip.baselines.vocabulary import EOS, GO, PAD, UNK, Vocabulary, Words
 from p3core.training.loop import Schedule, batches
 
@@ -20,7 +20,7 @@ class Example(NamedTuple):
 
 
 class PointerGenerator(Network):
-    def __init__(self, vocabulary: Vocabulary, recipe: Recipe, memory: Any = None) -> None:
+    def __init__(self, vocabulary: Vocabulary, recipe: BaselineRecipe, memory: Any = None) -> None:
         super().__init__(vocabulary, recipe)
         hidden, width = 2 * (recipe.content // 2), recipe.embedding
         self.embedding, self.side = nn.Embedding(len(vocabulary), width), nn.Embedding(len(STYLES), hidden)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Recipe(NamedTuple):
+class BaselineRecipe(NamedTuple):
     embedding: int
     style: int  # dimensions of the hidden state
     content: int
@@ -18,8 +18,8 @@ class Recipe(NamedTuple):
 
 
 # The paper gives few settings. These are those of Shen et al. (2017), whose model it replicates.
-PAPER = Recipe(100, 200, 500, 128, 5, 50_000, 200_000, 20, 64, 5e-4, 0.5)
-SMALL = Recipe(64, 32, 160, 16, 5, 3000, 8000, 6, 32, 3e-3, 0.1)
+PAPER = BaselineRecipe(100, 200, 500, 128, 5, 50_000, 200_000, 20, 64, 5e-4, 0.5)
+SMALL = BaselineRecipe(64, 32, 160, 16, 5, 3000, 8000, 6, 32, 3e-3, 0.1)
 PRESETS = {"paper": PAPER, "small": SMALL}
 
 # Each is a method and a role: its module and class, and whether it also learns from articles' sentences.

@@ -8,7 +8,7 @@ from typing import Any
 
 from p3core.flip.baselines.network import STYLES, Corpus
 from p3core.flip.baselines.pointer import Example, PointerGenerator
-from p3core.flip.baselines.recipes import Recipe
+from p3core.flip.baselines.recipes import BaselineRecipe
 from p3core.flip.baselines.vocabulary import SEP, SPECIAL, Vocabulary, Words
 from p3core.records import OTHER_SIDE
 
@@ -20,7 +20,7 @@ NOISE = 0.1  # the share of examples that get another headline's markers
 
 
 class DeleteRetrieveGenerate(PointerGenerator):
-    def __init__(self, vocabulary: Vocabulary, recipe: Recipe, memory: Any = None) -> None:
+    def __init__(self, vocabulary: Vocabulary, recipe: BaselineRecipe, memory: Any = None) -> None:
         super().__init__(vocabulary, recipe)
         self._headlines: dict[str, list[Words]] = memory
         uses = {side: Counter(run for words in memory[side] for _, run in _runs(words)) for side in STYLES}

@@ -8,7 +8,7 @@ import torch
 from safetensors.torch import load_file, save_model
 
 from p3core.flip.baselines.network import Corpus, Network
-from p3core.flip.baselines.recipes import BASELINES, Recipe
+from p3core.flip.baselines.recipes import BASELINES, BaselineRecipe
 from p3core.flip.baselines.vocabulary import Vocabulary
 from p3core.inference.pretrained import torch_device
 from p3core.training.cards import Model
@@ -16,7 +16,7 @@ from p3core.training.loop import Schedule, fit
 
 
 def train_baseline(
-    role: str, corpus: Corpus, recipe: Recipe, folder: Path, state: Path, minutes: float | None
+    role: str, corpus: Corpus, recipe: BaselineRecipe, folder: Path, state: Path, minutes: float | None
 ) -> float:
     """Write the model to `folder`, and return the share of the steps done. The file `state` lets a later call go on."""
     texts = [words for kind in (corpus.headlines, corpus.sentences) for side in kind.values() for words in side]
@@ -34,7 +34,9 @@ def train_baseline(
 
 def load_baseline(model: Model) -> Network:
     words = json.loads((model.folder / "words.json").read_bytes())
-    network = _kind(model.card.role)(Vocabulary(words["vocabulary"]), Recipe(**model.card.settings), words["memory"])
+    network = _kind(model.card.role)(
+        Vocabulary(words["vocabulary"]), BaselineRecipe(**model.card.settings), words["memory"]
+    )
     network.load_state_dict(load_file(model.folder / "model.safetensors"))
     return network.to(torch_device()).eval().requires_grad_(False)
 

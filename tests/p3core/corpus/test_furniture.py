@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from p3core.corpus import furniture_fit
 from p3core.corpus.furniture import cells, own_paragraphs, own_sentences, without_hover_cards
 from p3core.corpus.prose import sentences
+from scripts.fitting import furniture as furniture_fit
 from tests.news import ARTICLE, prose
 
 

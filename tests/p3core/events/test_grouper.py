@@ -3,7 +3,8 @@ import random
 from collections import Counter
 from dataclasses import replace
 
-from p3core.events import Grouper, Item, stretches, trials
+from p3core.events import Grouper, Item, stretches
+from scripts.fitting import event_trials as trials
 
 
 def members(grouping):

@@ -2,7 +2,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from p3core.events.linkage import link
-from p3core.events.trials import pairwise_scores
+from scripts.fitting.event_trials import pairwise_scores
 
 
 def test_it_agrees_with_dense_average_linkage():

@@ -4,13 +4,13 @@ import pytest
 import torch
 
 from p3core.flip.baselines.network import Corpus, beam_search
-from p3core.flip.baselines.recipes import Recipe
+from p3core.flip.baselines.recipes import BaselineRecipe
 from p3core.flip.baselines.train import load_baseline, train_baseline
 from p3core.flip.baselines.vocabulary import EOS, GO, UNK
 from p3core.inference.pretrained import on_device
 from p3core.training.cards import Card, Model
 
-RECIPE = Recipe(16, 8, 32, 4, 3, 100, 1000, 14, 16, 1e-2, 0.0)
+RECIPE = BaselineRecipe(16, 8, 32, 4, 3, 100, 1000, 14, 16, 1e-2, 0.0)
 NAMES, THINGS = ["ann", "bob", "cy", "di"], ["tax", "wall", "farm", "port"]
 VERBS = {"left": "hails", "right": "slams"}
 

@@ -4,13 +4,13 @@ from sklearn.metrics import f1_score, roc_auc_score
 
 from p3core.inference.defaults import ENTAILMENT_MODEL
 from p3core.metrics.abstractiveness import abstractiveness
-from p3core.metrics.faithfulness import faithfulness_by
 from p3core.metrics.figures import figures
 from p3core.metrics.fluency import Fluency
 from p3core.metrics.intervals import mean, share
 from p3core.metrics.revision import changed
 from p3core.metrics.rouge import rouge
-from p3core.metrics.stance import auc_figure, macro_f1, stance_flipped, stance_kept
+from p3core.stance.metrics import auc_figure, macro_f1, stance_flipped, stance_kept
+from p3core.summarize.metrics import faithfulness_by
 from tests.models import INSTRUCT_MODEL, tiny_roberta, toy_guide
 from tests.news import ARTICLE, SIDE_WORDS, prose
 
@@ -96,7 +96,7 @@ def test_faithfulness_is_the_mean_support_of_the_sentences():
 def test_factkb_reads_the_summary_first_and_gives_its_second_label(tmp_path, monkeypatch):
     import transformers
 
-    monkeypatch.setattr("p3core.metrics.faithfulness.FACTKB_TOKENIZER", ENTAILMENT_MODEL)  # RoBERTa's too
+    monkeypatch.setattr("p3core.summarize.metrics.FACTKB_TOKENIZER", ENTAILMENT_MODEL)  # RoBERTa's too
     model = tiny_roberta(transformers.RobertaForSequenceClassification, tmp_path / "FactKB", initializer_range=0.5)
     inputs = transformers.AutoTokenizer.from_pretrained(tmp_path / "FactKB")("A raise.", ARTICLE, return_tensors="pt")
     expected = model.eval()(**inputs).logits.softmax(dim=1)[0, 1].item()

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from p3core.events.trials import known_pair_scores, pairwise_scores, truth_of
+from scripts.fitting.event_trials import known_pair_scores, pairwise_scores, truth_of
 
 
 def test_pairwise_scores_count_pairs():

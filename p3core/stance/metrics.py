@@ -5,11 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from p3core.metrics import Scores
 from p3core.metrics.intervals import Figure, bootstrap
 from p3core.records import SIDES
 from p3core.stance.model import StanceModel
-
-Scores = dict[str, list[float]]  # by metric, one per output
 
 
 def stance_kept(model: StanceModel, articles: Sequence[str], summaries: Sequence[str]) -> Scores:

@@ -8,7 +8,7 @@ from p3core.corpus.furniture import own_sentences
 from p3core.corpus.prose import split_sentences
 from p3core.inference.entailment import Entailment
 from p3core.inference.pretrained import checkpoint, quiet_transformers, torch_device
-from p3core.metrics.stance import Scores
+from p3core.metrics import Scores
 from p3core.summarize.faithfulness import Faithfulness
 
 FACTKB, FACTKB_TOKENIZER = "bunsenfeng/FactKB", "FacebookAI/roberta-base"

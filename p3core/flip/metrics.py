@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from p3core.flip.gates import WordGates
 from p3core.flip.lexicon import Lexicon
 from p3core.inference.selection import first_fault
-from p3core.metrics.stance import Scores
+from p3core.metrics import Scores
 from p3core.text import facts
 
 

@@ -1,4 +1,4 @@
-"""Refit pairs.json on the tuning half of a dump's events: python -m p3core.events.fit EVENTS STRANGERS"""
+"""Refit pairs.json on the tuning half of a dump's events: python scripts/build_grouper.py EVENTS STRANGERS"""
 
 import argparse
 import json
@@ -10,7 +10,6 @@ import numpy as np
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 
-from p3core.events import trials
 from p3core.events.copies import set_copies_aside
 from p3core.events.encoder import DEFAULT_ENCODER, Encoder
 from p3core.events.graph import Graph
@@ -18,6 +17,7 @@ from p3core.events.item import Item
 from p3core.events.neighbours import find_neighbours
 from p3core.events.networks import WEIGHTS, Network
 from p3core.events.pairs import Pairs, candidates
+from scripts.fitting import event_trials as trials
 
 REVISIONS = 2
 

@@ -33,7 +33,7 @@ class Example(NamedTuple):
 
 def packaged_labels() -> dict[int, str]:
     """Model-labelled topics of articles from 2021 on, by their first fingerprint."""
-    with Path(__file__).with_name("labels.tsv").open(encoding="utf-8") as file:
+    with Path(__file__).with_name("topic_labels.tsv").open(encoding="utf-8") as file:
         return {int(key, 16): topic for key, topic in csv.reader(file, delimiter="\t")}
 
 

@@ -1,0 +1,1 @@
+"""How the packaged weights are fitted and tested. It is used by scripts and benchmarks, and is not installed."""
