@@ -18,7 +18,8 @@ from tasks.evaluate.stance import evaluate_stance
 from tasks.evaluate.summaries import evaluate_summaries
 from tasks.evaluate.trace import trace_summaries
 from tasks.evaluate.trial import Trial
-from tasks.generate.outputs import flip_headlines, summarize_articles
+from tasks.generate import outputs
+from tasks.generate.kinds import FLIPS, SUMMARIES
 from tasks.score.stances import score_stances
 from tasks.upkeep.batches import NIGHTLY_BYTES, compact_batches
 from warehouse.runs import Run
@@ -56,8 +57,8 @@ def write_outputs(
     this: Run, settings: Settings, outcome: Outcome, articles: list[str], regenerate: bool = False
 ) -> None:
     """Flips and summaries of these articles, and then of the sample that they are evaluated on."""
-    flip_headlines(this, settings, articles, regenerate)
-    summarize_articles(this, settings, articles, regenerate)
+    outputs.write_outputs(this, settings, FLIPS, articles, regenerate)
+    outputs.write_outputs(this, settings, SUMMARIES, articles, regenerate)
     trial = Trial(is_thorough=False)
     evaluate_flips(this, settings, trial)
     evaluate_summaries(this, settings, trial)

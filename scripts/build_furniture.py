@@ -7,13 +7,13 @@ import numpy as np
 from p3core.corpus.furniture import WEIGHTS, furniture_odds
 from p3core.summarize.labels import labelled_furniture, packaged_picks
 from scripts.fitting import furniture as furniture_fit
-from tasks.corpus.articles import ARTICLES
+from tasks.corpus.articles import TRAINABLE
 from warehouse.store import Warehouse
 
 HELD_OUT_ONE_IN = 5  # of the labelled articles
 LABEL_WEIGHT = 4
-_TRAINING = f"""SELECT coalesce(outlet, '') AS outlet, text, fingerprints[1] AS key FROM {ARTICLES}
-                WHERE split = 'train' AND may_train AND NOT is_excerpt AND text NOT NULL ORDER BY article_id"""
+_TRAINING = f"""SELECT coalesce(outlet, '') AS outlet, text, fingerprints[1] AS key FROM {TRAINABLE}
+                WHERE split = 'train' AND NOT is_excerpt AND text NOT NULL ORDER BY article_id"""
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

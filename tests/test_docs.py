@@ -15,7 +15,8 @@ from tasks.corpus.stories import join_stories
 from tasks.evaluate.summaries import evaluate_summaries
 from tasks.evaluate.trace import trace_summaries
 from tasks.evaluate.trial import Trial
-from tasks.generate.outputs import summarize_articles
+from tasks.generate.kinds import SUMMARIES
+from tasks.generate.outputs import write_outputs
 from tests.news import border_news, corpus, ingest, row, score_nonsense
 from warehouse.runs import recorded_run
 from warehouse.snapshot import publish
@@ -42,7 +43,7 @@ def filled(tmp_path_factory):
         analyse_wording(run)
         evaluate_summaries(run, Settings(), Trial(methods=("extractive", "lead"), is_thorough=False))
         excerpts = [each["article_id"] for each in warehouse.rows("FROM articles WHERE is_excerpt")]
-        summarize_articles(run, Settings(summary_methods=("extractive",)), excerpts)
+        write_outputs(run, Settings(summary_methods=("extractive",)), SUMMARIES, excerpts)
         trace_summaries(run, Settings())
     flood = {"headline": None, "date": "2024-03-10", "event_id": "flood", "event_title": "A dam bursts"}
     passed_over = [

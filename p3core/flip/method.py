@@ -34,6 +34,11 @@ class Tools:
     language_model: LanguageModelSettings = field(default_factory=LanguageModelSettings)
     trained: Callable[[str], Model] = untrained  # the current model of a role that has no starter
 
+    @property
+    def checkpoints(self) -> list[str]:
+        """Those of the gates."""
+        return [self.entailment_checkpoint, Model.at(STARTERS / "stance").card.settings["base"]]
+
     @cached_property
     def entailment(self) -> Entailment:
         return Entailment(self.entailment_checkpoint)

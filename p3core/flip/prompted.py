@@ -35,6 +35,10 @@ class Prompted(Flipper):
         own = {"instruction": INSTRUCTION, "candidates": CANDIDATES, "url": model.url, "gates": GATES_VERSION}
         return {**own, "int8": model.int8, "entailment": self.tools.entailment_checkpoint}
 
+    @property
+    def checkpoints(self) -> list[str]:
+        return self.tools.checkpoints + ([] if self.tools.language_model.url else [self.model_id])
+
     @cached_property
     def _model(self) -> LanguageModel:
         return load_language_model(replace(self.tools.language_model, model=self.model_id))

@@ -38,6 +38,10 @@ class Reframe(Flipper):
         own = {"candidates": CANDIDATES, "phrasebook": self._phrasebook.version, "gates": GATES_VERSION}
         return {"entailment": entailment} | own
 
+    @property
+    def checkpoints(self) -> list[str]:
+        return [self.tools.flipper.card.settings["base"], *self.tools.checkpoints]
+
     @cached_property
     def _model(self) -> Seq2Seq:
         return Seq2Seq(self.tools.flipper.card.settings["base"], self.tools.flipper.folder)

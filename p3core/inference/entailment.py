@@ -9,6 +9,7 @@ from safetensors import safe_open
 
 from p3core.errors import ModelError
 from p3core.inference.pretrained import checkpoint, converted, cores, device, tokenizer
+from p3core.inference.softmax import softmax
 
 LABELS = ("entailment", "contradiction")
 
@@ -42,8 +43,7 @@ class Entailment:
             states = states if states.device == "cpu" else states.to_device(ctranslate2.Device.cpu)
             firsts[row] = np.asarray(states)[0, 0]
         logits = np.tanh(firsts @ self._dense[0].T + self._dense[1]) @ self._out[0].T + self._out[1]
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True), dtype=np.float64)
-        return (odds / odds.sum(axis=1, keepdims=True))[:, self._labels]
+        return softmax(logits)[:, self._labels]
 
     def sameness(self, one: str, other: str) -> float:
         """The lesser of the probabilities that each entails the other."""

@@ -32,6 +32,11 @@ class Method:
         """Everything else that the output depends on."""
         return {}
 
+    @property
+    def checkpoints(self) -> list[str]:
+        """The pretrained models that it loads, so that a run can fetch them before it starts."""
+        return []
+
 
 M = TypeVar("M", bound=Method)
 

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from p3core.inference.softmax import softmax
 from p3core.records import SIDES
 
 KNOTS = (10, 70, 300, 1200)  # lengths in words
@@ -30,9 +31,7 @@ class Calibration:
 
     def apply(self, logits: NDArray[np.floating], words: ArrayLike) -> NDArray[np.float64]:
         scales, offsets = self.at(words)
-        moved = logits * scales + offsets
-        odds = np.exp(moved - moved.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        return softmax(logits * scales + offsets)
 
     def save(self, folder: Path) -> None:
         (folder / _FILE).write_text(json.dumps(asdict(self)))

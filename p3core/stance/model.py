@@ -39,6 +39,12 @@ def load_stance(model: Model) -> StanceModel:
     return kind(settings["base"], model.folder) if settings["kind"] == "encoder" else kind.load(model.folder)
 
 
+def checkpoints_of(model: Model) -> list[str]:
+    """The pretrained model that `load_stance` needs for it, if any."""
+    key = {"pretrained": "name", "encoder": "base"}.get(model.card.settings["kind"])
+    return [model.card.settings[key]] if key else []
+
+
 def is_slow(model: Model) -> bool:
     return model.card.settings["kind"] in SLOW_KINDS
 

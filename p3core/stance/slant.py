@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from p3core.inference.softmax import softmax
 from p3core.records import SIDES
 from p3core.stance.rubric import LABELS, SLANTS
 
@@ -32,7 +33,7 @@ class SlantModel(ABC):
 
     def shares(self, texts: Sequence[str]) -> Array:
         """The outputs as probabilities, which is how another model learns from them."""
-        return np.hstack([_softmax(part) for part in np.split(self.outputs(texts), [len(LABELS)], axis=1)])
+        return np.hstack([softmax(part) for part in np.split(self.outputs(texts), [len(LABELS)], axis=1)])
 
     def slants(self, texts: Sequence[str]) -> Slants:
         return slants_of(self.outputs(texts))
@@ -44,10 +45,5 @@ class SlantModel(ABC):
 def slants_of(outputs: Array) -> Slants:
     labels, sides = np.split(outputs, [len(LABELS)], axis=1)
     tilt = SIDE_WEIGHT * sides[:, SIDE_OF_SLANT] + EVEN_LOG_ODDS * np.equal(SLANTS, 0)
-    shares = _softmax(labels[:, : len(SLANTS)] + tilt)
-    return Slants(shares @ SLANTS, shares @ np.eye(len(SIDES))[SIDE_OF_SLANT], 1 - _softmax(labels)[:, -1])
-
-
-def _softmax(logits: Array) -> Array:
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
+    shares = softmax(labels[:, : len(SLANTS)] + tilt)
+    return Slants(shares @ SLANTS, shares @ np.eye(len(SIDES))[SIDE_OF_SLANT], 1 - softmax(labels)[:, -1])

@@ -45,6 +45,11 @@ class Guided(Extractive):
         written = self.writer.settings | {"writer": self.writer.name, "drafts": DRAFTS} if self.writer else {}
         return written | super().settings | gates
 
+    @property
+    def checkpoints(self) -> list[str]:
+        own = [self.tools.chooser.card.settings["encoder"], self.tools.entailment_checkpoint]
+        return own + (self.writer.checkpoints if self.writer else [])
+
     @cached_property
     def chooser(self) -> Chooser:
         return Chooser(self.tools.chooser.folder, self.tools.chooser.card.settings["encoder"])

@@ -17,8 +17,12 @@ FACTKB, FACTKB_TOKENIZER = "bunsenfeng/FactKB", "FacebookAI/roberta-base"
 def faithfulness_by(name: str) -> Callable[[Sequence[str], Sequence[str]], Scores]:
     """A metric from 0 to 1. The model, which loads on first use, is FactKB if its name says so, and else an NLI one."""
     if "factkb" in name.lower():
-        return partial(_by_factkb, cache(lambda: _load_factkb(FACTKB if name.lower() == "factkb" else name)))
+        return partial(_by_factkb, cache(lambda: _load_factkb(checker_checkpoints(name)[0])))
     return partial(_by_entailment, cache(lambda: Entailment(name)))
+
+
+def checker_checkpoints(name: str) -> list[str]:
+    return [FACTKB if name.lower() == "factkb" else name, *([FACTKB_TOKENIZER] if "factkb" in name.lower() else [])]
 
 
 def _by_entailment(model: Callable[[], Entailment], articles: Sequence[str], summaries: Sequence[str]) -> Scores:

@@ -43,6 +43,10 @@ class P3SumRaw(Summarizer):
             | ({"draft": [self.drafter.model_id, self.drafter.settings]} if self.drafter else {})
         )
 
+    @property
+    def checkpoints(self) -> list[str]:
+        return self.drafter.checkpoints if self.drafter else []
+
     @cached_property
     def _model(self) -> Model:
         return self.tools.trained("p3sum")
@@ -96,6 +100,10 @@ class P3Sum(P3SumRaw):
             "entailment": self.tools.entailment_checkpoint,
             "chooser": self.tools.chooser.model_id,
         }
+
+    @property
+    def checkpoints(self) -> list[str]:
+        return super().checkpoints + Guided(self.tools).checkpoints
 
     def write(self, texts: list[str]) -> list[Output]:
         guided = Guided(self.tools)

@@ -18,6 +18,10 @@ class Plain(Summarizer):
     def model_id(self) -> str:
         return self.argument or self.tools.checkpoint
 
+    @property
+    def checkpoints(self) -> list[str]:
+        return [self.model_id]
+
     def drafts(self, texts: list[str], count: int) -> list[list[str]]:
         model = self.tools.writer(self.model_id)
         own = model.config | (model.config.get("task_specific_params") or {}).get("summarization", {})

@@ -38,6 +38,10 @@ class Prompted(Summarizer):
         return {"instruction": self._instruction, "input_words": own.input_words, "url": own.url, "int8": own.int8}
 
     @property
+    def checkpoints(self) -> list[str]:
+        return [] if self.tools.language_model.url else [self.model_id]
+
+    @property
     def _instruction(self) -> str:
         return self.instruction.format(words=self.tools.words or WORDS)
 

@@ -14,8 +14,7 @@ from p3core.progress import progress
 from p3core.stance.reading import StanceReader
 from p3core.text.hashing import digest
 from tasks.common.models import current_model, register_starters
-from tasks.common.step import step
-from tasks.corpus.articles import ARTICLES, NO_TEXT, unseen, with_texts, within_reach
+from tasks.corpus.articles import HAS_TEXT, NO_TEXT, READABLE, STORED_TRAINABLE, unseen, with_texts, within_reach
 from tasks.evaluate.figures import store_figures
 from warehouse.runs import Run
 from warehouse.store import Row, Warehouse
@@ -30,26 +29,25 @@ MIN_FULL_TEXTS = 100  # a side. With fewer on either, excerpts are read too
 # Not by id: models train on the first ids, so those would be no fair sample.
 _ORDER = "md5(article_id)"
 _HEADLINES = f"""
-    SELECT article_id, side, headline_hash, fingerprints FROM {ARTICLES}
-    WHERE side IS NOT NULL AND may_input AND headline_hash <> '{NO_TEXT}'
+    SELECT article_id, side, headline_hash, fingerprints FROM {READABLE}
+    WHERE side IS NOT NULL AND headline_hash <> '{NO_TEXT}'
     ORDER BY {_ORDER} LIMIT {2 * MAX_CANDIDATES}"""
 _LEFT_AND_RIGHT = f"""
-    SELECT article_id, side, outlet, url, split, may_train, text_hash FROM (
-        SELECT article_id, side, outlet, url, split, may_train, text_hash FROM {ARTICLES}
-        WHERE side IN ('left', 'right') AND may_input AND text_hash <> '{NO_TEXT}'
+    SELECT article_id, side, outlet, url, split, article_id IN (SELECT article_id FROM {STORED_TRAINABLE}) AS may_train,
+           text_hash FROM (
+        SELECT article_id, side, outlet, url, split, text_hash FROM {READABLE}
+        WHERE side IN ('left', 'right') AND {HAS_TEXT}
         QUALIFY NOT is_excerpt OR {MIN_FULL_TEXTS} > least(count(*) FILTER (NOT is_excerpt AND side = 'left') OVER (),
                                                          count(*) FILTER (NOT is_excerpt AND side = 'right') OVER ()))
     QUALIFY row_number() OVER (PARTITION BY side ORDER BY {_ORDER}) <= {MAX_CANDIDATES} ORDER BY {_ORDER}"""
 
 
-@step
 def analyse_wording(run: Run) -> None:
     """The quick ones: `word_bias` and `headline_agreement`."""
     _word_bias(run)
     _headline_agreement(run)
 
 
-@step
 def analyse_granularity(run: Run) -> None:
     """`granularity`, which trains twelve classifiers."""
     from p3core.analysis.granularity import accuracies, document  # scikit-learn is slow to import

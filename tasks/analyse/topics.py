@@ -4,7 +4,6 @@ from p3core.progress import progress
 from p3core.text.hashing import digest
 from p3core.topics.names import TOPICS
 from tasks.common.models import current_model
-from tasks.common.step import step
 from warehouse.runs import Run
 from warehouse.store import fetch_rows, pin
 
@@ -16,7 +15,6 @@ _READ = """SELECT sum(md5_number_lower(concat_ws(' ', article_id, side, outlet, 
            WHERE side IN ('left', 'right') AND may_input"""
 
 
-@step
 def analyse_topics(run: Run) -> None:
     """`topic_terms` and `framing_sentences`. They are made again when the articles that they read change."""
     from tasks.analyse import wording  # brings in SciPy

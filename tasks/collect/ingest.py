@@ -13,7 +13,6 @@ from p3core.progress import progress
 from p3core.records import Record, Reject
 from tasks.collect.intake import Counts, Intake
 from tasks.common.settings import Settings
-from tasks.common.step import step
 from warehouse.runs import Run
 
 log = logging.getLogger(__name__)
@@ -63,7 +62,6 @@ def _report_unused(location: str, columns: list[str]) -> None:
         log.warning("%s: these columns were not used: %s. To read one, pass --column FIELD=NAME", location, names)
 
 
-@step
 def ingest_dumps(run: Run, settings: Settings, dumps: Dumps) -> Counts:
     return take_in(run, settings, dumps.read()).counts
 

@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal
 
 import msgspec
 
@@ -18,8 +17,6 @@ from p3core.training.cards import Model, untrained
 from tasks.common.models import models_in_use
 from tasks.common.settings import Settings
 from warehouse.store import IN_LIST, Warehouse
-
-OutputTable = Literal["summaries", "flips"]
 
 
 class Methods:
@@ -35,9 +32,6 @@ class Methods:
         return _in_this_worker, (
             msgspec.json.encode([self.warehouse.folder, self.settings, self._in_use], enc_hook=str),
         )
-
-    def named(self, table: OutputTable, name: str) -> Summarizer | Flipper:
-        return self.summarizer(name) if table == "summaries" else self.flipper(name)
 
     def _summarizer(self, name: str) -> Summarizer:
         return summarize.summarizer(name, self._summary_tools())

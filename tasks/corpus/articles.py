@@ -1,4 +1,6 @@
-"""The articles that training and evaluation read."""
+"""The articles that models may read or train on, and their texts."""
+
+from collections.abc import Iterator
 
 from p3core.corpus.copies import NO_TEXT
 from p3core.corpus.fingerprints import is_among
@@ -7,8 +9,18 @@ from p3core.stance.model import is_slow
 from p3core.training.cards import Model
 from warehouse.store import IN_LIST, Row, Warehouse
 
-ARTICLES = """(FROM articles
-    JOIN (SELECT article_id, text_hash, headline_hash, fingerprints FROM stored_articles) USING (article_id))"""
+# A site can forbid giving its texts to a model, or training on them. Queries obey that by selecting from these.
+STORED_READABLE = "(FROM stored_articles WHERE may_input)"
+STORED_TRAINABLE = f"(FROM {STORED_READABLE} WHERE may_train)"
+# Every article, but without the words of those that a model may not read.
+STORED_BLANKED = """(SELECT * REPLACE (if(may_input, headline, NULL) AS headline, if(may_input, text, NULL) AS text)
+                     FROM stored_articles)"""
+
+# The same, with the columns of the view `articles`, such as `side` and `split`.
+_WITH_HASHES = """(FROM articles
+    JOIN (SELECT article_id, text_hash, headline_hash, fingerprints FROM {}) USING (article_id))"""
+ARTICLES, READABLE, TRAINABLE = map(_WITH_HASHES.format, ("stored_articles", STORED_READABLE, STORED_TRAINABLE))
+HAS_TEXT = f"text_hash <> '{NO_TEXT}'"
 MAX_HELD_OUT, MAX_READ_SLOWLY = 5000, 400
 
 
@@ -20,13 +32,21 @@ def unseen(rows: list[Row], *models: Model) -> list[Row]:
     return rows
 
 
+def read_stored(
+    warehouse: Warehouse, article_ids: list[str], columns: str, source: str = "stored_articles"
+) -> Iterator[list[Row]]:
+    """These columns of these articles, a chunk at a time and in no fixed order."""
+    if article_ids:
+        wanted = f"FROM {source} WHERE article_id {IN_LIST}"
+        # Run ids rise with time, so for recent articles this bound avoids reading the older texts.
+        since = warehouse.rows(f"SELECT min(run_id) AS since {wanted}", article_ids)[0]["since"]
+        yield from warehouse.chunks(f"SELECT article_id, {columns} {wanted} AND run_id >= ?", article_ids, since)
+
+
 def with_texts(warehouse: Warehouse, rows: list[Row]) -> list[Row]:
     """The rows with their articles' headline and text. Choosing rows first keeps a large corpus out of memory."""
-    ids, wanted = [row["article_id"] for row in rows], f"FROM stored_articles WHERE article_id {IN_LIST}"
-    # Run ids rise with time, so for recent articles this bound spares reading the older texts.
-    since = warehouse.rows(f"SELECT min(run_id) AS since {wanted}", ids)[0]["since"] if ids else ""
-    found = warehouse.rows(f"SELECT article_id, headline, text {wanted} AND run_id >= ?", ids, since) if ids else []
-    texts = {row["article_id"]: row for row in found}
+    chunks = read_stored(warehouse, [row["article_id"] for row in rows], "headline, text")
+    texts = {row["article_id"]: row for chunk in chunks for row in chunk}
     return [row | texts[row["article_id"]] for row in rows]
 
 
@@ -36,8 +56,8 @@ def held_out(warehouse: Warehouse, split: str, *models: Model) -> tuple[list[Row
     Excerpts are used only where the split has too few full texts.
     """
     rows = warehouse.rows(
-        f"""SELECT article_id, outlet, url, side, may_train, fingerprints FROM {ARTICLES}
-            WHERE split = ? AND side IS NOT NULL AND may_input AND text_hash <> '{NO_TEXT}'
+        f"""SELECT article_id, outlet, url, side, fingerprints FROM {READABLE}
+            WHERE split = ? AND side IS NOT NULL AND {HAS_TEXT}
             QUALIFY NOT is_excerpt OR count(*) FILTER (NOT is_excerpt) OVER () < 100
             ORDER BY article_id LIMIT {MAX_HELD_OUT}""",
         split,

@@ -11,20 +11,18 @@ from p3core.progress import progress
 from p3core.text.hashing import digest
 from tasks.collect.intake.events import GROUPING, event_row
 from tasks.common.settings import Settings
-from tasks.common.step import step
+from tasks.corpus.articles import STORED_BLANKED
 from warehouse.runs import Run
 from warehouse.store import IN_LIST, Warehouse
 
 # A text that its site keeps from models is read as having no words, and so is an event of its own.
 ITEMS = f"""
-    SELECT article_id, date, if(may_input, headline, NULL) AS headline,
-           if(may_input, left(text, {LEAD_CHARS}), NULL) AS text, outlet, topic, event_id
-    FROM stored_articles LEFT JOIN (SELECT article_id, min(event_id) AS event_id FROM event_articles GROUP BY 1)
+    SELECT article_id, date, headline, left(text, {LEAD_CHARS}) AS text, outlet, topic, event_id
+    FROM {STORED_BLANKED} LEFT JOIN (SELECT article_id, min(event_id) AS event_id FROM event_articles GROUP BY 1)
     USING (article_id)"""
 _ON_DAYS = "date IN (SELECT unnest(?::DATE[]))"
 
 
-@step
 def group_events(run: Run, settings: Settings) -> None:
     warehouse, grouper = run.warehouse, Grouper(settings.event_encoder)
     with warehouse.lock("corpus"):

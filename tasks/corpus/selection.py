@@ -2,15 +2,14 @@
 
 import datetime as dt
 
-from tasks.common.step import step
+from tasks.corpus.articles import STORED_READABLE
 from warehouse.runs import Run
 
-_DATED = """SELECT article_id, max(coalesce(e.date, a.date)) AS day, arg_max(event_id, (e.date, event_id)) AS event_id
-            FROM stored_articles a LEFT JOIN event_articles USING (article_id) LEFT JOIN events e USING (event_id)
-            WHERE a.may_input GROUP BY article_id"""
+_DATED = f"""SELECT article_id, max(coalesce(e.date, a.date)) AS day, arg_max(event_id, (e.date, event_id)) AS event_id
+            FROM {STORED_READABLE} a LEFT JOIN event_articles USING (article_id) LEFT JOIN events e USING (event_id)
+            GROUP BY article_id"""
 
 
-@step
 def newest_articles(
     run: Run, limit: int | None, since: dt.date | None = None, until: dt.date | None = None
 ) -> list[str]:
@@ -21,7 +20,6 @@ def newest_articles(
     return [row["article_id"] for row in run.warehouse.rows(sql, since, until, limit)]
 
 
-@step
 def recent_articles(run: Run, days: int) -> list[str]:
     """Those of the last `days` days that have news. A date in the future does not move the window."""
     sql = f"""SELECT article_id FROM ({_DATED}) QUALIFY day > least(max(day) OVER (), $1::DATE) - $2::INTEGER

@@ -3,7 +3,6 @@
 import pyarrow as pa
 
 from p3core.corpus.splits import assign_splits
-from tasks.common.step import step
 from warehouse.runs import Run
 
 _VIEWS = """
@@ -18,7 +17,6 @@ _STORED_SPLITS = """
     JOIN (SELECT DISTINCT key, split FROM {links} JOIN stored_splits USING (article_id)) USING (key) GROUP BY index"""
 
 
-@step
 def split_articles(run: Run) -> None:
     with run.warehouse.lock("corpus"), run.batch() as batch, run.warehouse.connect(_VIEWS) as connection:
         connection.execute(_VIEWS)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from p3core.events import STORY_DAYS, Item
 from p3core.progress import progress
-from tasks.common.step import step
 from tasks.corpus.group import ITEMS
 from warehouse.runs import Run
 from warehouse.store import Row
@@ -25,7 +24,6 @@ _NEAR = f"""
     JOIN ({ITEMS}) i USING (article_id) WHERE date IS NOT NULL"""
 
 
-@step
 def join_stories(run: Run) -> None:
     with run.warehouse.lock("corpus"):
         if not (due := run.warehouse.rows(_DUE)):

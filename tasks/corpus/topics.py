@@ -7,27 +7,23 @@ from p3core.progress import progress
 from p3core.sequences import in_batches
 from p3core.topics.names import STARTER
 from p3core.training.cards import Model
-from tasks.common.step import step
+from tasks.corpus.articles import STORED_BLANKED, read_stored
 from warehouse.runs import Run
-from warehouse.store import IN_LIST, Row
+from warehouse.store import Row
 
 # An article without an event is read alone.
 _DUE = """
     WITH members AS (
-        SELECT article_id, run_id, topic, coalesce(event_id, article_id) AS event,
+        SELECT article_id, topic, coalesce(event_id, article_id) AS event,
                concat_ws(' ', text_hash, headline_hash, topic, may_input) AS input
         FROM stored_articles LEFT JOIN (SELECT article_id, min(event_id) AS event_id FROM event_articles GROUP BY 1)
         USING (article_id)),
     hashed AS (
         SELECT event, left(md5(string_agg(input, ' ' ORDER BY article_id)), 16) AS input_hash FROM members GROUP BY 1)
-    SELECT article_id, run_id, topic, event, input_hash FROM members JOIN hashed USING (event)
+    SELECT article_id, topic, event, input_hash FROM members JOIN hashed USING (event)
     ANTI JOIN (FROM stored_article_topics WHERE model_id = ?) USING (article_id, input_hash)"""
-# A text that its site keeps from models is read as having no words.
-_TEXTS = f"""SELECT article_id, if(may_input, headline, NULL) AS headline, if(may_input, left(text, ?), NULL) AS text
-             FROM stored_articles WHERE article_id {IN_LIST} AND run_id >= ?"""
 
 
-@step
 def assign_topics(run: Run) -> None:
     model_id = Model.at(STARTER).model_id
     with run.warehouse.lock("corpus"), run.batch() as batch:
@@ -45,10 +41,11 @@ def _topics(run: Run, due: dict[str, Row]) -> dict[str, str]:
     from p3core.topics.features import BODY_CHARS, Item
     from p3core.topics.model import TopicModel, choose_topics  # brings in SciPy
 
-    model, since = TopicModel.load(STARTER), min(row["run_id"] for row in due.values())  # run ids rise with time
+    model = TopicModel.load(STARTER)
+    texts = read_stored(run.warehouse, list(due), f"headline, left(text, {BODY_CHARS}) AS text", STORED_BLANKED)
     ids, scores = list[str](), list[np.ndarray]()
     with progress("Finding topics", len(due)) as advance, ThreadPoolExecutor(cores()) as pool:
-        for chunks in in_batches(run.warehouse.chunks(_TEXTS, BODY_CHARS, list(due), since), 2 * cores()):
+        for chunks in in_batches(texts, 2 * cores()):
             ids += [row["article_id"] for rows in chunks for row in rows]
             scores += pool.map(model.scores, ([Item(row["headline"], row["text"]) for row in rows] for rows in chunks))
             advance(sum(map(len, chunks)))

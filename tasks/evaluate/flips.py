@@ -13,20 +13,19 @@ from p3core.stance.model import load_stance
 from tasks.common.methods import Methods
 from tasks.common.models import model_in_use
 from tasks.common.settings import Settings
-from tasks.common.step import step
 from tasks.evaluate import scoring
 from tasks.evaluate.figures import store_figures
 from tasks.evaluate.samples import Sample, flip_sample
 from tasks.evaluate.scoring import Scorer, column
 from tasks.evaluate.trial import Trial
-from tasks.generate.outputs import flip_job, generate
+from tasks.generate.kinds import FLIPS, flip_job
+from tasks.generate.outputs import generate
 from warehouse.runs import Run
 from warehouse.store import Row
 
 log = logging.getLogger(__name__)
 
 
-@step
 def evaluate_flips(run: Run, settings: Settings, trial: Trial) -> None:
     sample, outputs = sample_flips(run, settings, trial)
     if outputs and not run.is_out_of_time:
@@ -47,8 +46,8 @@ def sample_flips(run: Run, settings: Settings, trial: Trial) -> tuple[Sample, li
         log.info("Flips are not evaluated: %s", why)
     jobs = list(map(flip_job, sample.rows))
     for name in trial.methods or settings.flip_methods:
-        generate(run, methods, "flips", name, jobs)
-        outputs += scoring.stored_outputs(methods, "flips", name, jobs, sample.rows)
+        generate(run, methods, FLIPS, name, jobs)
+        outputs += scoring.stored_outputs(methods, FLIPS, name, jobs, sample.rows)
     return sample, outputs
 
 

@@ -17,7 +17,7 @@ from tasks.collect.ingest import Dumps
 from tasks.collect.outlets import side_finder
 from tasks.common.models import models_in_use
 from tasks.common.settings import Settings
-from tasks.corpus.articles import ARTICLES, NO_TEXT, unseen, with_texts
+from tasks.corpus.articles import HAS_TEXT, NO_TEXT, READABLE, unseen, with_texts
 from tasks.evaluate.trial import Trial
 from warehouse.store import IN_LIST, Row, Warehouse
 
@@ -27,7 +27,7 @@ MAX_DUMP_ROWS = 20_000  # the sample is drawn from the first so many
 _COLUMNS = "article_id, article_id AS id, side, text_hash, headline_hash, fingerprints"
 # Full texts come first, and of those the ones with a reference. One that p3 wrote must not move the sample.
 _ARTICLES = f"""
-    SELECT {_COLUMNS} FROM {ARTICLES} WHERE split = ? AND may_input AND text_hash <> '{NO_TEXT}'
+    SELECT {_COLUMNS} FROM {READABLE} WHERE split = ? AND {HAS_TEXT}
     ORDER BY is_excerpt,
              article_id NOT IN (SELECT article_id FROM reference_summaries WHERE source NOT LIKE 'prompted%'),
              md5(article_id)"""
@@ -40,8 +40,8 @@ _HEADLINES = f"""
         SELECT row_number() OVER (ORDER BY md5(event_id)) AS place,
                if(place % 2 = 1, left_article_id, right_article_id) AS article_id,
                if(place % 2 = 1, right_headline, left_headline) AS other FROM pairs)
-    SELECT {_COLUMNS}, headline, other FROM {ARTICLES} LEFT JOIN drawn USING (article_id)
-    WHERE split = $1 AND may_input AND side IN ('left', 'right') AND headline_hash <> '{NO_TEXT}'
+    SELECT {_COLUMNS}, headline, other FROM {READABLE} LEFT JOIN drawn USING (article_id)
+    WHERE split = $1 AND side IN ('left', 'right') AND headline_hash <> '{NO_TEXT}'
     QUALIFY row_number() OVER (PARTITION BY article_id ORDER BY place) = 1 ORDER BY place, md5(article_id)"""
 
 

@@ -8,8 +8,9 @@ from p3core.metrics.fluency import Fluency
 from p3core.metrics.rouge import rouge
 from p3core.progress import progress
 from p3core.sequences import in_batches
-from tasks.common.methods import Methods, OutputTable
+from tasks.common.methods import Methods
 from tasks.common.settings import Settings
+from tasks.generate.kinds import OutputKind
 from tasks.generate.outputs import planned
 from warehouse.batch import arrow_schema
 from warehouse.runs import Run
@@ -25,13 +26,14 @@ class Scorer(NamedTuple):
     score: Callable[[Sequence[str], Sequence[str]], Scores]  # of inputs and outputs
 
 
-def stored_outputs(methods: Methods, table: OutputTable, name: str, jobs: list[Row], sample: list[Row]) -> list[Row]:
+def stored_outputs(methods: Methods, kind: OutputKind, name: str, jobs: list[Row], sample: list[Row]) -> list[Row]:
     """Those of the sample's outputs that exist, each with its article's row."""
-    rows, column = planned(methods, table, name, jobs), "summary" if table == "summaries" else "flipped"
-    sql = f"SELECT *, {column} AS output FROM all_{table} LEFT JOIN timings USING (output_id) WHERE output_id {IN_LIST}"
+    rows = planned(methods, kind, name, jobs)
+    sql = f"""SELECT *, {kind.output_column} AS output FROM all_{kind.table} LEFT JOIN timings USING (output_id)
+              WHERE output_id {IN_LIST}"""
     found = {row["output_id"]: row for row in methods.warehouse.rows(sql, [row["output_id"] for row in rows])}
     return [
-        article | found[row["output_id"]] | {"input": article["text" if table == "summaries" else "headline"]}
+        article | found[row["output_id"]] | {"input": article[kind.input_column]}
         for row, article in zip(rows, sample, strict=True)
         if row["output_id"] in found
     ]

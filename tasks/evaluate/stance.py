@@ -20,11 +20,10 @@ from tasks.collect.ingest import Dumps
 from tasks.collect.outlets import side_finder
 from tasks.common.models import model_in_use
 from tasks.common.settings import Settings
-from tasks.common.step import step
 from tasks.corpus.articles import (
-    ARTICLES,
+    HAS_TEXT,
     MAX_HELD_OUT,
-    NO_TEXT,
+    READABLE,
     as_examples,
     held_out,
     unseen,
@@ -37,14 +36,13 @@ from warehouse.store import Row, Warehouse
 
 ROLES = ("stance", "small", "guide", "judge")
 MAX_SWAPPED, MAX_SWAPPED_SLOWLY = 1000, 150
-_UNTUNED = f"""SELECT article_id, outlet, url, side, fingerprints FROM {ARTICLES}
-               WHERE split <> 'validation' AND side IS NOT NULL AND may_input AND text_hash <> '{NO_TEXT}'
+_UNTUNED = f"""SELECT article_id, outlet, url, side, fingerprints FROM {READABLE}
+               WHERE split <> 'validation' AND side IS NOT NULL AND {HAS_TEXT}
                ORDER BY article_id"""
 _SHOWN = """SELECT list(DISTINCT model_id) FILTER (model_id IS NOT NULL) AS ids, max(n) AS n FROM evaluations
             WHERE task = 'stance' AND dataset = 'test'"""
 
 
-@step
 def evaluate_stance(run: Run, settings: Settings, is_thorough: bool = True) -> None:
     """Data set `test`: new articles, mostly of outlets that the models trained on.
 
@@ -59,7 +57,6 @@ def evaluate_stance(run: Run, settings: Settings, is_thorough: bool = True) -> N
         _measure(run, "test", in_use, as_examples(rows), n_left_out, is_thorough)
 
 
-@step
 def evaluate_unseen_outlets(run: Run, settings: Settings) -> None:
     """Data set `unseen outlets`: articles of publishers that no lesson of the stance model came from."""
     in_use = {role: model for role, model in _in_use(run.warehouse, settings).items() if model.publishers()}
@@ -70,7 +67,6 @@ def evaluate_unseen_outlets(run: Run, settings: Settings) -> None:
     _measure(run, "unseen outlets", in_use, examples, len(rows) - len(new), is_thorough=False)
 
 
-@step
 def evaluate_written_texts(run: Run, settings: Settings) -> None:
     """Data set `written texts`, which a model wrote for this test alone."""
     in_use = _in_use(run.warehouse, settings)
@@ -84,7 +80,6 @@ def evaluate_written_texts(run: Run, settings: Settings) -> None:
         _store(run, "written texts", figures)
 
 
-@step
 def evaluate_stance_on(run: Run, settings: Settings, dumps: Dumps) -> None:
     """Each dump is a data set. People's labels of single articles are the truth where it has them, else ratings."""
     in_use, side_of = _in_use(run.warehouse, settings), side_finder(run.warehouse, settings)

@@ -17,7 +17,6 @@ from p3core.summarize.metrics import faithfulness_by
 from tasks.common.methods import Methods
 from tasks.common.models import model_in_use
 from tasks.common.settings import Settings
-from tasks.common.step import step
 from tasks.evaluate import scoring
 from tasks.evaluate.cases import cases
 from tasks.evaluate.figures import store_figures
@@ -25,8 +24,9 @@ from tasks.evaluate.own_summaries import OwnSummaries, brought_output
 from tasks.evaluate.samples import Sample, summary_sample
 from tasks.evaluate.scoring import Scorer
 from tasks.evaluate.trial import Trial
+from tasks.generate.kinds import SUMMARIES, summary_jobs
 from tasks.generate.outputs import generate
-from tasks.train.references import summary_jobs, with_written_references
+from tasks.train.references import with_written_references
 from warehouse.runs import Run
 from warehouse.store import Row
 
@@ -40,7 +40,6 @@ class _Reader(NamedTuple):
     model: StanceModel
 
 
-@step
 def evaluate_summaries(run: Run, settings: Settings, trial: Trial) -> None:
     own = OwnSummaries(trial.summaries, trial.name or "own") if trial.summaries else None
     sample = summary_sample(run.warehouse, settings, trial, own.row_for if own else bool)
@@ -63,8 +62,8 @@ def evaluate_summaries(run: Run, settings: Settings, trial: Trial) -> None:
     for name in dict.fromkeys([*names, BASELINE]):  # unless it is asked for, the baseline is used where it exists
         for each in _swept(methods, trial) if "p3sum" in name else [methods]:
             if name in names:
-                generate(run, each, "summaries", name, jobs)
-            outputs += scoring.stored_outputs(each, "summaries", name, jobs, sample.rows)
+                generate(run, each, SUMMARIES, name, jobs)
+            outputs += scoring.stored_outputs(each, SUMMARIES, name, jobs, sample.rows)
     if run.is_out_of_time:
         return
     outputs = list({row["output_id"]: row for row in outputs}.values())  # a sweep may not change every method
@@ -82,8 +81,8 @@ def sample_summaries(run: Run, settings: Settings, trial: Trial) -> list[Row]:
     sample.explain_shortfall(trial.dataset, settings.limit)
     jobs, judge = summary_jobs(sample.rows), model_in_use(run.warehouse, settings, "judge")
     for name in trial.methods or settings.summary_methods:
-        generate(run, methods, "summaries", name, jobs)
-        outputs += scoring.stored_outputs(methods, "summaries", name, jobs, sample.rows)
+        generate(run, methods, SUMMARIES, name, jobs)
+        outputs += scoring.stored_outputs(methods, SUMMARIES, name, jobs, sample.rows)
     scores = scoring.scored(outputs, Scorer("judge", judge.model_id, partial(stance_kept, load_stance(judge))))
     with run.batch() as batch:
         batch.add_changed("scores", scoring.as_stored(scores))

@@ -11,7 +11,6 @@ from p3core.stance.model import load_stance
 from p3core.summarize.faithfulness import Faithfulness
 from tasks.common.models import model_in_use
 from tasks.common.settings import Settings
-from tasks.common.step import step
 from tasks.corpus.articles import with_texts
 from tasks.evaluate.scoring import as_stored, column, score_rows
 from warehouse.runs import Run
@@ -21,7 +20,6 @@ _UNTRACED = """SELECT output_id, article_id, summary FROM summaries ANTI JOIN st
                WHERE summary IS NOT NULL ORDER BY article_id, output_id"""
 
 
-@step
 def trace_summaries(run: Run, settings: Settings) -> None:
     if not (todo := run.warehouse.rows(_UNTRACED)):
         return

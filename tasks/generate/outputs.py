@@ -1,76 +1,56 @@
-"""Write the summaries and flips that are missing, committing each few articles."""
+"""Write the summaries and flips that are missing, and commit them a batch at a time."""
 
 import json
 import logging
 import time
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from itertools import takewhile
 from typing import Any
 
 from p3core.errors import ModelError
-from p3core.flip.method import Request
 from p3core.inference.methods import Method
 from p3core.inference.selection import NO_ANSWER, Output
 from p3core.progress import progress
-from p3core.records import OTHER_SIDE
 from p3core.sequences import in_batches
 from p3core.text.hashing import digest
-from tasks.common.methods import Methods, OutputTable
+from tasks.common.methods import Methods
 from tasks.common.settings import Settings
-from tasks.common.step import step
 from tasks.common.workers import spread
-from tasks.corpus.articles import ARTICLES, with_texts
+from tasks.generate.kinds import OutputKind
 from warehouse.runs import Run
-from warehouse.store import IN_LIST, Row
+from warehouse.store import IN_LIST, Row, Warehouse
 
 log = logging.getLogger(__name__)
 
 FAILED = "the method failed on it"
-# An output that says nothing of its article, as memory ran out or a model gave no answer, is tried again by each run.
+# An output that is missing because memory ran out or a model gave no answer is tried again by each run.
 _IS_SETTLED = f"NOT coalesce(starts_with(reason, '{FAILED}') OR reason = '{NO_ANSWER}', false)"
 
 
-@step
-def summarize_articles(run: Run, settings: Settings, article_ids: list[str], regenerate: bool = False) -> None:
-    jobs = _jobs(run, article_ids, "text_hash AS input_hash", "true")
-    _by_every_method(run, settings, "summaries", settings.summary_methods, jobs, regenerate)
-
-
-@step
-def flip_headlines(run: Run, settings: Settings, article_ids: list[str], regenerate: bool = False) -> None:
-    rows = _jobs(run, article_ids, "headline_hash, headline, side", "side IN ('left', 'right') AND headline NOT NULL")
-    _by_every_method(run, settings, "flips", settings.flip_methods, list(map(flip_job, rows)), regenerate)
-
-
-def flip_job(article: Row) -> Row:
-    sides = {"from_side": article["side"], "to_side": OTHER_SIDE[article["side"]]}
-    return (
-        {name: article[name] for name in ("article_id", "headline")} | {"input_hash": article["headline_hash"]} | sides
-    )
-
-
-def _jobs(run: Run, article_ids: list[str], columns: str, condition: str) -> list[Row]:
-    sql = f"""SELECT article_id, {columns} FROM {ARTICLES}
-              JOIN (SELECT unnest($1::VARCHAR[]) AS article_id, generate_subscripts($1::VARCHAR[], 1) AS place)
-              USING (article_id) WHERE {condition} ORDER BY place"""
-    return run.warehouse.rows(sql, article_ids)
-
-
-def _by_every_method(
-    run: Run, settings: Settings, table: OutputTable, names: Sequence[str], jobs: list[Row], regenerate: bool
+def write_outputs(
+    run: Run, settings: Settings, kind: OutputKind, article_ids: list[str], regenerate: bool = False
 ) -> None:
-    """The quickest first, so that a time budget starves none. Baselines run only where they are evaluated."""
+    """With `regenerate`, outputs that an earlier model wrote are written again by the current one."""
     methods = Methods(run.warehouse, settings)
-    for name in sorted(names, key=lambda name: -methods.named(table, name).batch_size):
-        if not (method := methods.named(table, name)).is_baseline:
-            kept = set() if regenerate else _made_before_a_promotion(run, table, method, jobs)
-            generate(run, methods, table, name, [job for job in jobs if job["article_id"] not in kept])
+    for name, jobs in jobs_by_method(methods, kind, article_ids, regenerate):
+        generate(run, methods, kind, name, jobs)
 
 
-def _made_before_a_promotion(run: Run, table: OutputTable, method: Method, jobs: list[Row]) -> set[str]:
-    """The articles whose current output is this method's as it is now, but for which of the trained models it used."""
-    trained = {row["model_id"] for row in run.warehouse.rows("SELECT model_id FROM models")}
+def jobs_by_method(
+    methods: Methods, kind: OutputKind, article_ids: list[str], regenerate: bool
+) -> Iterator[tuple[str, list[Row]]]:
+    """The quickest method comes first, so that each gets some of a time budget. Baselines are left to evaluations."""
+    jobs, names = kind.jobs(methods.warehouse, article_ids), kind.method_names(methods.settings)
+    for name in sorted(names, key=lambda name: -kind.method(methods, name).batch_size):
+        if not (method := kind.method(methods, name)).is_baseline:
+            kept = set() if regenerate else _made_before_a_promotion(methods.warehouse, kind, method, jobs)
+            yield name, [job for job in jobs if job["article_id"] not in kept]
+
+
+def _made_before_a_promotion(warehouse: Warehouse, kind: OutputKind, method: Method, jobs: list[Row]) -> set[str]:
+    """The articles that already have this method's output, with the same settings but perhaps by an earlier model."""
+    trained = {row["model_id"] for row in warehouse.rows("SELECT model_id FROM models")}
 
     def blanked(value: Any) -> Any:
         if isinstance(value, dict):
@@ -82,80 +62,73 @@ def _made_before_a_promotion(run: Run, table: OutputTable, method: Method, jobs:
         return blanked([model_id, json.loads(settings)])
 
     now = besides_models(method.model_id, json.dumps(method.settings))
-    sql = f"""SELECT article_id, model_id, settings FROM {table}
+    sql = f"""SELECT article_id, model_id, settings FROM {kind.table}
               WHERE method = ? AND article_id {IN_LIST} AND {_IS_SETTLED}"""
-    rows = run.warehouse.rows(sql, method.name, [job["article_id"] for job in jobs])
+    rows = warehouse.rows(sql, method.name, [job["article_id"] for job in jobs])
     return {row["article_id"] for row in rows if besides_models(row["model_id"], row["settings"]) == now}
 
 
-def planned(methods: Methods, table: OutputTable, name: str, jobs: list[Row]) -> list[Row]:
-    """Each job's row, but for the output itself. A job holds its row's input columns, and may bring its `text`."""
-    method = methods.named(table, name)
+def planned(methods: Methods, kind: OutputKind, name: str, jobs: list[Row]) -> list[Row]:
+    """Each job's row, with every column except the output itself. A job may bring its own `text`."""
+    method = kind.method(methods, name)
     made_by = {"method": method.name, "model_id": method.model_id, "settings": json.dumps(method.settings)}
     return [
         job | made_by | {"output_id": digest(_stored(job), made_by), "is_baseline": method.is_baseline} for job in jobs
     ]
 
 
-def generate(run: Run, methods: Methods, table: OutputTable, name: str, jobs: list[Row]) -> None:
-    """Make each job's output current."""
-    if not jobs:
-        return
-    todo = {row["output_id"]: row for row in planned(methods, table, name, jobs)}
-    sql = f"SELECT output_id, {_IS_SETTLED} AS is_settled FROM all_{table} WHERE output_id {IN_LIST}"
-    stored = run.warehouse.rows(sql, list(todo))
-    # Back at earlier settings, their outputs are committed again rather than written again.
-    sql = f"""SELECT * EXCLUDE (run_id) FROM all_{table} WHERE output_id {IN_LIST}
-              AND article_id IN (SELECT article_id FROM stored_articles)
-              AND output_id NOT IN (SELECT output_id FROM {table})"""
-    with run.batch() as batch:
-        batch.add(table, run.warehouse.rows(sql, list(todo)) if stored else [])
-    for row in stored:
+def unwritten(warehouse: Warehouse, kind: OutputKind, rows: list[Row]) -> list[Row]:
+    """The planned rows that have no output yet. Those that were tried before and failed are marked `has_failed`."""
+    todo = {row["output_id"]: row for row in rows}
+    sql = f"SELECT output_id, {_IS_SETTLED} AS is_settled FROM all_{kind.table} WHERE output_id {IN_LIST}"
+    for row in warehouse.rows(sql, list(todo)) if todo else ():
         if row["is_settled"]:
             del todo[row["output_id"]]
         else:
-            todo[row["output_id"]]["has_failed"] = True
+            todo[row["output_id"]] = todo[row["output_id"]] | {"has_failed": True}
+    return list(todo.values())
+
+
+def generate(run: Run, methods: Methods, kind: OutputKind, name: str, jobs: list[Row]) -> None:
+    """Make each job's output the current one, and write it if it is missing."""
+    if not jobs:
+        return
+    method, wanted = kind.method(methods, name), planned(methods, kind, name, jobs)
+    # When the settings go back to earlier ones, the outputs from then are committed again, not written again.
+    sql = f"""SELECT * EXCLUDE (run_id) FROM all_{kind.table} WHERE output_id {IN_LIST}
+              AND article_id IN (SELECT article_id FROM stored_articles)
+              AND output_id NOT IN (SELECT output_id FROM {kind.table})"""
+    with run.batch() as batch:
+        batch.add(kind.table, run.warehouse.rows(sql, [row["output_id"] for row in wanted]))
+    if not (rows := unwritten(run.warehouse, kind, wanted)):
+        return
 
     # Batches are cut in the jobs' order, so a run that resumes decodes the same batches as one that was not stopped.
-    rows, size = list(todo.values()), methods.named(table, name).at_once
-    chunks = takewhile(lambda _: not run.is_out_of_time, in_batches(rows, size))
-    calls, left = ((methods, table, name, chunk) for chunk in chunks), len(rows)
-    with progress(f"{table.capitalize()}, {name}", len(jobs), len(jobs) - len(rows)) as advance:
-        for written, seconds in spread(decode, calls, is_neural=methods.named(table, name).model_id is not None):
+    chunks = takewhile(lambda _: not run.is_out_of_time, in_batches(rows, method.at_once))
+    calls, left = ((methods, kind, name, chunk) for chunk in chunks), len(rows)
+    with progress(f"Writing {kind.table} with {name}", len(jobs), len(jobs) - len(rows)) as advance:
+        for written, seconds in spread(decode, calls, is_neural=method.model_id is not None):
             with run.batch() as batch:
-                batch.add(table, written)
+                batch.add(kind.table, written)
                 batch.add("timings", [{"output_id": row["output_id"], "seconds": seconds} for row in written])
                 failures = (row for row in written if (row["reason"] or "").startswith((FAILED, NO_ANSWER)))
                 batch.add("rejects", [_reject(row) for row in failures])
             advance(len(written))
             left -= len(written)
     if left:
-        log.info("The time is up: %s %s by %s wait for the next run", f"{left:,}", table, name)
+        log.info("The time is up: %s %s by %s are left for the next run", f"{left:,}", kind.table, name)
 
 
-def decode(methods: Methods, table: OutputTable, name: str, rows: list[Row]) -> tuple[list[Row], float]:
+def decode(methods: Methods, kind: OutputKind, name: str, rows: list[Row]) -> tuple[list[Row], float]:
     """The rows with their outputs, and the seconds that each took."""
-    if table == "summaries" and "text" not in rows[0]:
-        rows = [
-            row | {"text": found["text"]} for row, found in zip(rows, with_texts(methods.warehouse, rows), strict=True)
-        ]
-    started = time.perf_counter()
-    outputs = _outputs(methods, table, name, rows)
+    rows, started = kind.with_inputs(methods.warehouse, rows), time.perf_counter()
+    outputs = _outputs(partial(kind.write, methods, name), rows)
     seconds = (time.perf_counter() - started) / len(rows)
-    columns = (
-        {"summary": text, "is_fallback": bool(text and why)} if table == "summaries" else {"flipped": text}
-        for text, why in outputs
-    )
-    return [_stored(r) | own | {"reason": o.reason} for r, own, o in zip(rows, columns, outputs, strict=True)], seconds
+    return [_stored(row) | kind.columns(output) for row, output in zip(rows, outputs, strict=True)], seconds
 
 
-def _outputs(methods: Methods, table: OutputTable, name: str, rows: list[Row]) -> list[Output]:
-    """A bad article costs only its own output. Where all fail, and several of them anew, the fault is not theirs."""
-
-    def write(some: list[Row]) -> list[Output]:
-        if table == "summaries":
-            return methods.summarizer(name)([row["text"] for row in some])
-        return methods.flipper(name)([Request(row["headline"], row["from_side"], row["to_side"]) for row in some])
+def _outputs(write: Callable[[list[Row]], list[Output]], rows: list[Row]) -> list[Output]:
+    """One bad article loses only its own output. If every article fails, the method is at fault and the stage fails."""
 
     def attempt(some: list[Row]) -> list[Output] | Exception:
         try:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from p3core.errors import InputError
-from tasks.common.step import step
 from warehouse.runs import now
 from warehouse.store import Warehouse, literal
 from warehouse.views import VIEWS
@@ -25,7 +24,6 @@ def view_named(table: str) -> str:
     return name
 
 
-@step
 def export_tables(warehouse: Warehouse, address: str, tables: Sequence[str]) -> dict[str, int]:
     """All from one moment of the warehouse, and then a manifest that lists them. Returns each table's rows."""
     names = list(dict.fromkeys(map(view_named, tables)))

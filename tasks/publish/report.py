@@ -13,7 +13,6 @@ from p3core.metrics.intervals import share
 from p3core.report.events import MAX_BYTES, Packed, event_of, pack
 from p3core.report.page import render
 from p3core.summarize import SUMMARIZERS
-from tasks.common.step import step
 from warehouse.coverage import wilson
 from warehouse.files import REPORT, move_into_place
 from warehouse.runs import now
@@ -79,7 +78,6 @@ _FETCHES = """
     GROUP BY side ORDER BY list_position(['left', 'center', 'right'], side)"""
 
 
-@step
 def write_report(
     warehouse: Warehouse,
     file: Path | None = None,

@@ -12,21 +12,19 @@ from p3core.stance.reading import StanceReader
 from p3core.training.cards import Model
 from tasks.common.models import current_model, register_starters
 from tasks.common.settings import Settings
-from tasks.common.step import step
-from tasks.corpus.articles import NO_TEXT
+from tasks.corpus.articles import HAS_TEXT, STORED_READABLE, read_stored
 from warehouse.runs import Run
-from warehouse.store import IN_LIST, Row
+from warehouse.store import Row
 
 log = logging.getLogger(__name__)
 
 SECONDS_BETWEEN_COMMITS = 30
-_READABLE = f"(FROM stored_articles WHERE may_input AND text_hash <> '{NO_TEXT}')"
+_READABLE = f"(FROM {STORED_READABLE} WHERE {HAS_TEXT})"
 _NEWEST = f"(FROM {_READABLE} ORDER BY date DESC NULLS LAST, article_id LIMIT ?)"
-_UNREAD = """SELECT article_id, run_id FROM {} a ANTI JOIN (FROM stored_stances WHERE list_contains(?, model_id)) s
+_UNREAD = """SELECT article_id FROM {} a ANTI JOIN (FROM stored_stances WHERE list_contains(?, model_id)) s
              ON s.article_id = a.article_id AND s.input_hash = a.text_hash"""
 
 
-@step
 def score_stances(run: Run, settings: Settings) -> None:
     register_starters(run)
     rows, most = run.warehouse.rows, settings.stance_limit
@@ -53,9 +51,7 @@ def _read(run: Run, model: Model, articles: list[Row]) -> None:
     if not articles:
         return
     reader = StanceReader(model)
-    sql = f"SELECT article_id, text, text_hash, fingerprints FROM stored_articles WHERE article_id {IN_LIST}"
-    since = min(row["run_id"] for row in articles)  # run ids rise with time, so this bound skips older texts
-    stored = run.warehouse.chunks(f"{sql} AND run_id >= ?", [row["article_id"] for row in articles], since)
+    stored = read_stored(run.warehouse, [row["article_id"] for row in articles], "text, text_hash, fingerprints")
     chunks = (part for chunk in stored for part in in_batches(chunk, reader.at_once))
     with progress("Reading stances", len(articles)) as advance:
         for first in chunks:

@@ -6,7 +6,6 @@ from itertools import islice
 
 import numpy as np
 
-from p3core.corpus.fingerprints import pooled
 from p3core.corpus.prose import sentences
 from p3core.errors import InputError
 from p3core.flip.baselines.network import STYLES, Corpus
@@ -18,25 +17,22 @@ from p3core.metrics.rouge import rouge
 from p3core.text.hashing import digest
 from p3core.training.cards import Card, Model
 from tasks.common import models
-from tasks.common.step import step
 from tasks.common.workers import on_gpu
-from tasks.corpus.articles import ARTICLES, with_texts
-from tasks.train.lifecycle import Plan, train
+from tasks.corpus.articles import STORED_TRAINABLE, TRAINABLE, with_texts
+from tasks.train.lifecycle import Plan, train, trained_on
 from warehouse.runs import Run
 from warehouse.store import Row, Warehouse
 
 MIN_PAIRS, MAX_HELD_OUT = 10, 100
 SENTENCES_AN_ARTICLE = 10
-_HEADLINES = f"""SELECT article_id, headline, fingerprints FROM {ARTICLES}
-                 WHERE split = 'train' AND side = ? AND may_train AND headline IS NOT NULL ORDER BY is_excerpt,
-                     1 LIMIT ?"""
-_PAIRS = """SELECT left_headline, right_headline, l.fingerprints || r.fingerprints AS fingerprints
-            FROM headline_pairs JOIN stored_articles l ON l.article_id = left_article_id
-                                JOIN stored_articles r ON r.article_id = right_article_id
-            WHERE split = ? AND l.may_train AND r.may_train ORDER BY md5(left_article_id || right_article_id) LIMIT ?"""
+_HEADLINES = f"""SELECT article_id, headline, fingerprints FROM {TRAINABLE}
+                 WHERE split = 'train' AND side = ? AND headline IS NOT NULL ORDER BY is_excerpt, 1 LIMIT ?"""
+_PAIRS = f"""SELECT left_headline, right_headline, l.fingerprints || r.fingerprints AS fingerprints
+            FROM headline_pairs JOIN {STORED_TRAINABLE} l ON l.article_id = left_article_id
+                                JOIN {STORED_TRAINABLE} r ON r.article_id = right_article_id
+            WHERE split = ? ORDER BY md5(left_article_id || right_article_id) LIMIT ?"""
 
 
-@step
 def train_flip_baseline(run: Run, role: str, preset: str, minutes: float | None = None) -> None:
     warehouse, recipe = run.warehouse, PRESETS[preset]
 
@@ -46,7 +42,7 @@ def train_flip_baseline(run: Run, role: str, preset: str, minutes: float | None 
             raise InputError(f"training {role} takes {MIN_PAIRS} pairs in the training split, not {len(corpus.pairs)}")
         return Plan(
             Card(f"{role}-{digest(recipe, corpus)}", role, len(rows), recipe._asdict()),
-            pooled([row["fingerprints"] for row in rows]),
+            trained_on(rows),
             lambda folder, state: on_gpu(train_baseline, role, corpus, recipe, folder, state, minutes),
             partial(_gain, warehouse),
             "ROUGE-1",

@@ -12,7 +12,6 @@ from p3core.metrics.intervals import Figure
 from p3core.text.hashing import digest
 from p3core.training.cards import Card, Model
 from tasks.common.settings import Settings
-from tasks.common.step import step
 from tasks.common.workers import on_gpu
 from tasks.corpus.articles import unseen, with_texts
 from tasks.train.lifecycle import Plan, gain_in_likelihood, train
@@ -23,7 +22,6 @@ MAX_HELD_OUT = 200
 LEXICON_ARTICLES = 8000
 
 
-@step
 def train_flipper(run: Run, settings: Settings, minutes: float | None = None, base: str | None = None) -> None:
     def plan(incumbent: Model | None) -> Plan:
         assert incumbent

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from p3core.corpus.fingerprints import Fingerprints
+from p3core.corpus.fingerprints import Fingerprints, pooled
 from p3core.metrics.intervals import Figure, mean
 from p3core.training.cards import Card, Model, save_fingerprints
 from tasks.common import models
 from warehouse.runs import Run
+from warehouse.store import Row
 
 log = logging.getLogger(__name__)
 
@@ -53,6 +54,12 @@ def fitted(plan: Plan, folder: Path, state: Path) -> Model:
         log.info("The time is up at %.0f%% of the steps. The same command goes on from there.", 100 * share_done)
     save_fingerprints(folder, plan.fingerprints)
     return Model(folder, plan.card)
+
+
+def trained_on(rows: list[Row], start: Model | None = None) -> Fingerprints:
+    """The fingerprints of these texts, and of all that trained the model which the training starts from."""
+    own = pooled([row["fingerprints"] for row in rows])
+    return np.union1d(own, start.fingerprints()) if start else own
 
 
 def gain_in_likelihood(

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from p3core.corpus.fingerprints import pooled
 from p3core.diffusion.denoiser import Denoiser
 from p3core.diffusion.settings import PRESETS, DiffusionRecipe
 from p3core.diffusion.train import Example, Job, held_out_losses, source_text, train_denoiser
@@ -12,20 +11,20 @@ from p3core.text.hashing import digest
 from p3core.training.cards import Card, Model
 from tasks.common.methods import Methods
 from tasks.common.settings import Settings
-from tasks.common.step import step
 from tasks.common.workers import on_gpu
-from tasks.corpus.articles import ARTICLES, NO_TEXT, with_texts
+from tasks.corpus.articles import HAS_TEXT, TRAINABLE, with_texts
 from tasks.evaluate.scoring import stored_outputs
+from tasks.generate.kinds import SUMMARIES, summary_jobs
 from tasks.generate.outputs import generate
-from tasks.train.lifecycle import Plan, gain_in_likelihood, train
-from tasks.train.references import summary_jobs, with_written_references
+from tasks.train.lifecycle import Plan, gain_in_likelihood, train, trained_on
+from tasks.train.references import with_written_references
 from warehouse.runs import Run
 from warehouse.store import Row
 
 MIN_EXAMPLES, MAX_EXAMPLES, MAX_HELD_OUT = 10, 300_000, 40
 # An article's own reference comes before its event's, which is of several articles, and that before one that p3 wrote.
 _ARTICLES = f"""
-    SELECT article_id, text_hash, fingerprints, summary FROM {ARTICLES}
+    SELECT article_id, text_hash, fingerprints, summary FROM {TRAINABLE}
     LEFT JOIN (SELECT article_id,
                       arg_min(summary, (source LIKE 'prompted%', source = 'event', source <> 'reference', source))
                           AS summary
@@ -33,11 +32,10 @@ _ARTICLES = f"""
                WHERE source <> 'event' OR article_id NOT IN
                      (SELECT article_id FROM event_articles JOIN events USING (event_id) WHERE NOT may_train)
                GROUP BY article_id) USING (article_id)
-    WHERE split = ? AND may_train AND may_input AND NOT is_excerpt AND text_hash <> '{NO_TEXT}'
+    WHERE split = ? AND NOT is_excerpt AND {HAS_TEXT}
           AND (summary IS NOT NULL) = ? ORDER BY md5(article_id) LIMIT ?"""
 
 
-@step
 def train_p3sum(
     run: Run, settings: Settings, preset: str, minutes: float | None, base: str | None, learn_from: str | None
 ) -> None:
@@ -55,7 +53,7 @@ def train_p3sum(
         examples, described = [row["example"] for row in rows], {"preset": preset, "recipe": recipe._asdict()}
         return Plan(
             Card(f"p3sum-{digest(described, examples)}", "p3sum", len(rows), described),
-            pooled([row["fingerprints"] for row in rows]),
+            trained_on(rows),
             lambda folder, state: on_gpu(train_denoiser, Job(recipe, examples, held, str(folder), str(state), minutes)),
             partial(gain_in_likelihood, partial(_losses, held)),
             "log-likelihood",
@@ -81,8 +79,8 @@ def _examples(
             rows = warehouse.rows(_ARTICLES, split, True, most)
         else:
             bare = with_texts(warehouse, warehouse.rows(_ARTICLES, split, False, wanted))
-            generate(run, methods, "summaries", learn_from, jobs := summary_jobs(bare))
-            written = stored_outputs(methods, "summaries", learn_from, jobs, bare)
+            generate(run, methods, SUMMARIES, learn_from, jobs := summary_jobs(bare))
+            written = stored_outputs(methods, SUMMARIES, learn_from, jobs, bare)
             rows += [row for row in written if row["summary"] and not row["is_fallback"]]
     return [
         {"example": Example(source_text(row["text"], recipe), row["summary"]), "fingerprints": row["fingerprints"]}

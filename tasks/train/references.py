@@ -2,21 +2,18 @@
 
 from tasks.common.methods import Methods
 from tasks.evaluate.scoring import stored_outputs
+from tasks.generate.kinds import SUMMARIES, summary_jobs
 from tasks.generate.outputs import generate
 from warehouse.runs import Run
 from warehouse.store import Row
-
-
-def summary_jobs(articles: list[Row]) -> list[Row]:
-    return [{"article_id": row["article_id"], "input_hash": row["text_hash"], "text": row["text"]} for row in articles]
 
 
 def with_written_references(run: Run, methods: Methods, name: str, articles: list[Row]) -> tuple[str, list[Row]]:
     """The source, which is the method's kind and its model, and the articles with their reference from it."""
     method, jobs = methods.summarizer(name), summary_jobs(articles)
     source = f"{method.kind}:{method.model_id}"
-    generate(run, methods, "summaries", name, jobs)
-    outputs = stored_outputs(methods, "summaries", name, jobs, articles)
+    generate(run, methods, SUMMARIES, name, jobs)
+    outputs = stored_outputs(methods, SUMMARIES, name, jobs, articles)
     written = {row["article_id"]: row["output"] for row in outputs if row["output"] and not row["is_fallback"]}
     rows = [{"article_id": article_id, "source": source, "summary": text} for article_id, text in written.items()]
     with run.batch() as batch:

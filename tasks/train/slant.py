@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from p3core.corpus.fingerprints import half, pooled
+from p3core.corpus.fingerprints import half
 from p3core.corpus.publishers import publisher
 from p3core.metrics.intervals import Figure, mean, share
 from p3core.progress import progress
@@ -25,7 +25,7 @@ from p3core.training.cards import STARTERS, Card, Model, save_publishers
 from tasks.common import models
 from tasks.common.workers import on_gpu
 from tasks.corpus.articles import ARTICLES, as_examples, unseen, with_texts
-from tasks.train.lifecycle import Fit, Plan
+from tasks.train.lifecycle import Fit, Plan, trained_on
 from warehouse.store import Row, Warehouse
 
 MEASURE = "share read as labelled"
@@ -113,17 +113,15 @@ def _plan(
     warehouse: Warehouse, material: Material, settings: Row, taught: list[Lesson], start: Model | None, fit: Fit
 ) -> Plan:
     used = material.used(taught)
-    fingerprints = pooled([row["fingerprints"] for row in used])
     publishers = {publisher(row.get("outlet"), row.get("url")) or "" for row in used} - {""}
-    if start:
-        fingerprints, publishers = np.union1d(fingerprints, start.fingerprints()), {*publishers, *start.publishers()}
+    publishers |= set(start.publishers() if start else ())
 
     def fit_and_name(folder: Path, state: Path) -> float:
         save_publishers(folder, publishers)
         return fit(folder, state)
 
     card = Card(f"{material.role}-{digest(settings, taught)}", material.role, len(taught), settings)
-    return Plan(card, fingerprints, fit_and_name, partial(_gain, warehouse, material.own), MEASURE)
+    return Plan(card, trained_on(used, start), fit_and_name, partial(_gain, warehouse, material.own), MEASURE)
 
 
 def _gain(warehouse: Warehouse, own: list[Row], model: Model, incumbent: Model | None) -> Figure | None:

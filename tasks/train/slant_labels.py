@@ -12,8 +12,7 @@ from p3core.stance.lessons import prose_words
 from p3core.stance.rubric import label_texts, parse_label
 from p3core.text.hashing import number
 from tasks.common.settings import Settings
-from tasks.common.step import step
-from tasks.corpus.articles import ARTICLES, NO_TEXT, with_texts
+from tasks.corpus.articles import HAS_TEXT, TRAINABLE, with_texts
 from warehouse.runs import Run
 from warehouse.store import Row, Warehouse
 
@@ -23,7 +22,7 @@ HELD_OUT_ONE_IN = 5
 LABELLED_WORDS = 250  # of an article: about the window that a model trains on
 _COLUMNS = {"text": "text content body sentence headline", "label": "slant label"}
 _AT_ONCE = 20
-_USABLE = f"{ARTICLES} WHERE may_train AND may_input AND text_hash <> '{NO_TEXT}'"
+_USABLE = f"{TRAINABLE} WHERE {HAS_TEXT}"
 _STORED = "(SELECT article_id, labeller, label, input_hash AS text_hash FROM stored_slant_labels)"
 
 
@@ -50,7 +49,6 @@ def stored_labels(warehouse: Warehouse) -> list[Row]:
     return [row | {"text": _opening(row["text"])} for row in with_texts(warehouse, rows)]
 
 
-@step
 def label_articles(run: Run, settings: Settings) -> None:
     """Until `limit` training articles have a label of this language model's, and a quarter as many for validation."""
     warehouse, labeller = run.warehouse, settings.language_model.model

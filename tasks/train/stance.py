@@ -10,8 +10,7 @@ from p3core.stance.model import is_slow
 from p3core.training.cards import Model
 from tasks.common import models
 from tasks.common.settings import Settings
-from tasks.common.step import step
-from tasks.corpus.articles import ARTICLES, NO_TEXT, unseen, with_texts
+from tasks.corpus.articles import HAS_TEXT, TRAINABLE, unseen, with_texts
 from tasks.train.lifecycle import Plan, train
 from tasks.train.slant import HALVES, Material, bag_plan, encoder_plan
 from tasks.train.slant_labels import file_labels, stored_labels
@@ -23,7 +22,6 @@ log = logging.getLogger(__name__)
 MAX_ARTICLES = 40_000  # which bounds the memory that training takes
 
 
-@step
 def train_stance(
     run: Run,
     settings: Settings,
@@ -42,11 +40,12 @@ def train_stance(
         log.info("Keeping the stance models: they learn from slant labels. Add --labels FILE or --learn-from prompted")
         return
     articles = training_articles(warehouse)
+    texts = {row["article_id"]: row for row in with_texts(warehouse, articles["stance"])}
 
     def plan(role: str, incumbent: Model | None) -> Plan | None:
         other = models.current_model(warehouse, models.OTHER_HALF[role]) if role in HALVES else None
         rows = unseen(articles[role], other) if other else articles["stance"]
-        material = Material(role, with_texts(warehouse, rows), own, other)
+        material = Material(role, [texts[row["article_id"]] for row in rows], own, other)
         if base or role == "stance":
             return encoder_plan(warehouse, material, base, minutes)
         return bag_plan(warehouse, material, settings.limit)
@@ -59,8 +58,8 @@ def train_stance(
 def training_articles(warehouse: Warehouse) -> dict[str, list[Row]]:
     """Each role's. One with a near-duplicate in the other half trains neither the guide nor the judge."""
     rows = warehouse.rows(
-        f"""SELECT article_id, outlet, url, side, text_hash, fingerprints FROM {ARTICLES}
-            WHERE split = 'train' AND side IS NOT NULL AND may_train AND text_hash <> '{NO_TEXT}'
+        f"""SELECT article_id, outlet, url, side, text_hash, fingerprints FROM {TRAINABLE}
+            WHERE split = 'train' AND side IS NOT NULL AND {HAS_TEXT}
             ORDER BY article_id LIMIT {MAX_ARTICLES}"""
     )
     halves = [[row for row in rows if half(row["fingerprints"]) == number] for number in range(2)]

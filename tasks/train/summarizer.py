@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from p3core.corpus.fingerprints import pooled
 from p3core.errors import InputError
 from p3core.events.encoder import DEFAULT_ENCODER, Encoder
 from p3core.metrics.intervals import Figure
@@ -20,9 +19,8 @@ from p3core.training.cards import STARTERS, Card, Model
 from tasks.common import models
 from tasks.common.methods import Methods
 from tasks.common.settings import Settings
-from tasks.common.step import step
-from tasks.corpus.articles import ARTICLES, unseen, with_texts
-from tasks.train.lifecycle import Plan, gain_in_likelihood, train
+from tasks.corpus.articles import TRAINABLE, unseen, with_texts
+from tasks.train.lifecycle import Plan, gain_in_likelihood, train, trained_on
 from tasks.train.references import with_written_references
 from warehouse.runs import Run
 from warehouse.store import Row, Warehouse
@@ -30,13 +28,12 @@ from warehouse.store import Row, Warehouse
 log = logging.getLogger(__name__)
 
 MAX_REFERENCES, MAX_HELD_OUT = 5000, 300
-_WHOLE = f"FROM {ARTICLES} WHERE split = ? AND may_train AND NOT is_excerpt AND len(fingerprints) > 0"
+_WHOLE = f"FROM {TRAINABLE} WHERE split = ? AND NOT is_excerpt AND len(fingerprints) > 0"
 _ROWS = f"""SELECT article_id, text_hash, fingerprints, summary FROM ({_WHOLE})
             LEFT JOIN (SELECT article_id, arg_min(summary, source) AS summary FROM reference_summaries GROUP BY 1)
             USING (article_id) ORDER BY md5(article_id)"""
 
 
-@step
 def train_summarizer(run: Run, settings: Settings, minutes: float | None = None, learn_from: str | None = None) -> None:
     """`learn_from` is a summary method, which writes references for articles that have none."""
     for split, count in (("train", settings.limit), ("validation", models.MIN_HELD_OUT * 2)) if learn_from else ():
@@ -69,7 +66,7 @@ def summarizer_plan(warehouse: Warehouse, start: Model | None, minutes: float | 
         return gain_in_likelihood(lambda each: teach.losses(each.folder, held), model, incumbent)
 
     taught = [(row["text_hash"], row["picks"], row["summary"]) for row in rows]
-    fingerprints = pooled([*(row["fingerprints"] for row in rows), *([start.fingerprints().tolist()] if start else [])])
+    fingerprints = trained_on(rows, start)
     card = Card(f"summarizer-{digest(described, taught)}", "summarizer", len(rows), described)
     return Plan(card, fingerprints, fit, gain, "log-likelihood")
 

@@ -15,11 +15,9 @@ from tasks.collect.scrape.portals import collect_portals, due_excerpts
 from tasks.collect.scrape.reparse import reparse_pages
 from tasks.collect.scrape.scope import Scope
 from tasks.common.settings import ALLSIDES_URL, Settings
-from tasks.common.step import step
 from warehouse.runs import Run
 
 
-@step
 def scrape_sources(run: Run, settings: Settings, scope: Scope, excerpts: bool = False) -> Counts:
     """With `excerpts`, also fetch the full text of stored excerpts that came from dumps."""
     if excerpts and not settings.scrape.portals:
@@ -38,7 +36,6 @@ def scrape_sources(run: Run, settings: Settings, scope: Scope, excerpts: bool = 
     return collector.counts
 
 
-@step
 def read_feeds(run: Run, settings: Settings) -> Counts:
     """The feeds and their new articles alone. A source that fails is left for the next full scrape to report."""
     with _collector(run, settings, Scope()) as collector:
@@ -46,7 +43,6 @@ def read_feeds(run: Run, settings: Settings) -> Counts:
     return collector.counts
 
 
-@step
 def parse_again(run: Run, settings: Settings, scope: Scope) -> Counts:
     with _collector(run, settings, scope) as collector:
         reparse_pages(collector)

@@ -15,7 +15,8 @@ from tasks.evaluate.samples import summary_sample
 from tasks.evaluate.summaries import evaluate_summaries
 from tasks.evaluate.trace import trace_summaries
 from tasks.evaluate.trial import Trial
-from tasks.generate.outputs import summarize_articles
+from tasks.generate.kinds import SUMMARIES
+from tasks.generate.outputs import write_outputs
 from tests.news import ARTICLE, contents, corpus, ingest, prose, row, score_nonsense, teach_the_sides
 from warehouse.runs import Run, recorded_run
 
@@ -42,7 +43,7 @@ def generate(warehouse, limit=12, **settings):
 
 def summarize_all(warehouse, settings=EXTRACTIVE):
     with recorded_run(warehouse, "test") as run:
-        summarize_articles(run, settings, newest_articles(run, None))
+        write_outputs(run, settings, SUMMARIES, newest_articles(run, None))
 
 
 def articles(warehouse, ids):
@@ -154,7 +155,7 @@ def test_an_output_that_failed_is_tried_again_until_it_is_written(warehouse, mon
     )
     for write, reason in zip((*faults, Extractive.write), (NO_ANSWER, "ZeroDivisionError", "None"), strict=True):
         monkeypatch.setattr(Extractive, "write", write)
-        summarize_articles(run := Run(warehouse), EXTRACTIVE, newest_articles(run, None))
+        write_outputs(run := Run(warehouse), EXTRACTIVE, SUMMARIES, newest_articles(run, None))
         assert [reason in str(each["reason"]) for each in warehouse.rows("FROM summaries")] == [True, True]
 
 
@@ -182,7 +183,7 @@ def test_a_time_budget_takes_the_newest_first_and_leaves_the_rest_for_the_next_r
     sql = "SELECT list(DISTINCT day(date) ORDER BY day(date)) AS days FROM summaries JOIN articles USING (article_id)"
     for days in ([10], [9, 10], [9, 10]):
         with recorded_run(warehouse, "test") as run:
-            summarize_articles(run, EXTRACTIVE, recent_articles(run, 2))
+            write_outputs(run, EXTRACTIVE, SUMMARIES, recent_articles(run, 2))
         assert warehouse.rows(sql) == [{"days": days}]
 
 
@@ -195,9 +196,9 @@ def test_a_promotion_regenerates_nothing_unasked_and_can_be_rolled_back(warehous
     teach_the_sides(warehouse, ["guide"])
     with recorded_run(warehouse, "test") as run:
         old = [each["article_id"] for each in warehouse.rows("FROM summaries")]
-        summarize_articles(run, EXTRACTIVE, old)
+        write_outputs(run, EXTRACTIVE, SUMMARIES, old)
         assert len(warehouse.rows("FROM all_summaries")) == 6
-        summarize_articles(run, EXTRACTIVE, old, regenerate=True)
+        write_outputs(run, EXTRACTIVE, SUMMARIES, old, regenerate=True)
         assert len(warehouse.rows("FROM all_summaries")) == 12
 
         sql = "SELECT model_id, is_starter FROM models WHERE role = 'guide' AND is_current"

@@ -9,21 +9,22 @@ import shutil
 import tarfile
 from pathlib import Path
 
-from tasks.analyse.paper import analyse_wording
-from tasks.collect.ingest import Dumps, ingest_dumps
-from tasks.common.models import promote
-from tasks.common.settings import Settings
-from tasks.corpus.selection import newest_articles
-from tasks.corpus.splits import split_articles
+from tasks.forget import forget, request_for
+from tasks.ingest import Dumps, ingest_dumps
+from tasks.models import promote
+from tasks.report import write_report
+from tasks.selection import newest_articles
+from tasks.settings import Settings
+from tasks.splits import split_articles
+from tasks.stances import score_stances
+from tasks.trace import trace_summaries
+from tasks.train_stance import train_stance
+
+from tasks.analyse import analyse_wording
 from tasks.evaluate.flips import evaluate_flips
 from tasks.evaluate.summaries import evaluate_summaries
-from tasks.evaluate.trace import trace_summaries
 from tasks.evaluate.trial import Trial
-from tasks.generate.outputs import flip_headlines, summarize_articles
-from tasks.publish.report import write_report
-from tasks.score.stances import score_stances
-from tasks.train.stance import train_stance
-from tasks.upkeep.forget import forget, request_for
+from tasks.generate import flip_headlines, summarize_articles
 from tests.news import corpus, row, write_jsonl
 from warehouse.compaction import compact
 from warehouse.runs import recorded_run
