@@ -21,12 +21,8 @@ _STEP = 1 / 32  # weights are stored in whole steps, which compress well
 
 class TopicModel:
     def __init__(self, buckets: NDArray[np.integer], scales: Floats, weights: Floats, bias: Floats) -> None:
-        self.buckets, self.scales, self.weights, self.bias = (
-            buckets,
-            scales,
-            weights,
-            bias,
-        )  # weights: [buckets, TOPICS]
+        """`weights` are [buckets, TOPICS]."""
+        self.buckets, self.scales, self.weights, self.bias = buckets, scales, weights, bias
 
     def scores(self, items: Sequence[Item]) -> Floats:
         """[items, TOPICS]. A row is NaN where too few words are known, as in another language."""
