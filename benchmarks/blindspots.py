@@ -14,14 +14,16 @@ from warehouse.views import VIEWS
 PLANTED = 30
 _COPIED = {"articles": "* REPLACE (NULL AS text)", "event_articles": "*", "story_events": "*"}
 _WELL_COVERED = f"""
-    SELECT story_id FROM stories WHERE least(n_left, n_right) >= 3 ORDER BY n_outlets DESC, story_id LIMIT {PLANTED}"""
+    SELECT story_id FROM stories WHERE least(n_left, n_right) >= 3 ORDER BY n_outlets DESC, story_id
+    LIMIT {PLANTED} OFFSET ?"""
 _FLAGGED = """SELECT count(DISTINCT story_id) FILTER (is_blindspot),
                      count(DISTINCT story_id) FILTER (p_value IS NOT NULL)
               FROM story_verdicts"""
 
 
-def planted(connection: DuckDBPyConnection, side: str) -> int:
-    stories = [row[0] for row in connection.execute(_WELL_COVERED).fetchall()]
+def planted(connection: DuckDBPyConnection, side: str, skipped: int) -> int:
+    """How many are found of the stories with most outlets, after the first `skipped`."""
+    stories = [row[0] for row in connection.execute(_WELL_COVERED, [skipped]).fetchall()]
     gone = "SELECT article_id FROM story_articles WHERE side = ? AND list_contains(?, story_id)"
     connection.execute(f"CREATE OR REPLACE TABLE gone AS {gone}", [side, stories])
     connection.execute("BEGIN; DELETE FROM articles WHERE article_id IN (FROM gone)")
@@ -51,13 +53,15 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("warehouse", type=Warehouse)
     parser.add_argument("--shuffles", type=int, default=20)
+    parser.add_argument("--seed", type=int, default=100, help="of the first shuffle. Lower ones chose the thresholds")
     arguments = parser.parse_args()
     with arguments.warehouse.connect(" ".join(VIEWS)) as copy:
         for name, columns in _COPIED.items():
             pin(copy, name, f"SELECT {columns} FROM {name}")
         print("As it is: {} of the {} stories with a verdict are flagged".format(*copy.execute(_FLAGGED).fetchall()[0]))
-        for removed in ("left", "right"):
-            print(f"Without the {removed}'s articles, {planted(copy, removed)} of {PLANTED} stories are found")
-        counts = [shuffled(copy, seed) for seed in range(arguments.shuffles)]
+        for skipped in range(0, 3 * PLANTED, PLANTED):
+            left, right = (planted(copy, side, skipped) for side in ("left", "right"))
+            print(f"Stories {skipped + 1} to {skipped + PLANTED}: {left} are found for the left, {right} for the right")
+        counts = [shuffled(copy, seed) for seed in range(arguments.seed, arguments.seed + arguments.shuffles)]
         rates = [flagged / tested for flagged, tested in counts]
         print(f"Shuffled: {sum(rates) / len(rates):.2%} of the stories with a verdict, and at most {max(rates):.2%}")

@@ -18,6 +18,7 @@ from warehouse.store import Warehouse
 
 _ONCE = ("outlets", "models", "current_models")
 _REPEATED = ("articles", "events", "event_articles", "splits", "article_topics", "story_events", "stances")
+_IDS = ("article_id", "event_id", "story_id")
 COMMANDS = (["search", '"border wall" -mexico'], ["brief", "immigration"], ["brief", "ukraine OR zelensky*"])
 
 
@@ -26,13 +27,10 @@ def enlarge(source: Warehouse, target: Warehouse, articles: int) -> None:
     with recorded_run(target, "benchmark") as run, source.connect() as connection:
         with run.batch() as batch:
             for table in (*_ONCE, *_REPEATED):
-                ids = [
-                    each.name for each in TABLES[table].columns if each.name in ("article_id", "event_id", "story_id")
-                ]
+                ids = [each.name for each in TABLES[table].columns if each.name in _IDS]
                 for copy in range(copies if table in _REPEATED else 1):
-                    renamed = f" REPLACE ({', '.join(f'md5({name} || {copy})[:16] AS {name}' for name in ids)})" * bool(
-                        ids
-                    )
+                    new_ids = ", ".join(f"md5({name} || {copy})[:16] AS {name}" for name in ids)
+                    renamed = f" REPLACE ({new_ids})" if ids else ""
                     for chunk in connection.sql(f"SELECT *{renamed} FROM stored_{table}").to_arrow_reader(2048):
                         batch.add(table, pa.Table.from_batches([chunk]))
         compact(run)

@@ -6,7 +6,9 @@ They stay views in the snapshot, so they use only what DuckDB 1.2 can read from 
 MIN_OUTLETS, MIN_OPPOSITE_OUTLETS = 5, 3  # of a story that gets a verdict, and of the side that did cover a blindspot
 MARGIN_DAYS = 3  # a story's period is its own days, and so many before and after
 MIN_COLLECTED = 5  # other articles of a side in that period
-MAX_P, MAX_RATIO = 0.05, 0.25
+MAX_P = 0.025  # for each of the two sides, so 0.05 for a story
+MAX_RATIO = 0.25  # of the side's share of output to the opposite side's
+FRAMED_EVENTS, MIN_GAP = 10, 0.5  # a subject's events that get sentences, and the least gap in slant that is listed
 
 
 def wilson(hits: str, n: str) -> str:
@@ -55,7 +57,7 @@ STORIES = """
         FROM members GROUP BY story_id)
     FROM largest JOIN commonest USING (story_id) JOIN counts USING (story_id)"""
 
-# An outlet's articles on a story are not independent, so Fisher's test is told that there are as many as outlets.
+# Fisher's one-sided test. An outlet's articles of one day are not independent, so a story's `size` counts them once.
 _FISHER = f"""(SELECT sum(exp({_log_choices("size", "i")} + {_log_choices("n_other_all", "hits + n_other - i")}
                            - {_log_choices("size + n_other_all", "hits + n_other")}))
                FROM (SELECT unnest(range(greatest(hits + n_other - n_other_all, 0), hits + 1)) AS i))"""
@@ -65,7 +67,7 @@ STORY_VERDICTS = f"""
     dated AS (FROM story_articles WHERE side IS NOT NULL AND date IS NOT NULL),
     own AS (
         SELECT story_id, s.side, min(date) AS first_date, max(date) AS last_date, count(*) AS n_all,
-               count(DISTINCT outlet) AS size, count(*) FILTER (a.side = s.side) AS n,
+               count(DISTINCT outlet || date::TEXT) AS size, count(*) FILTER (a.side = s.side) AS n,
                count(*) FILTER (a.side = opposite) AS n_opposite,
                count(DISTINCT outlet) FILTER (a.side = opposite) AS n_opposite_outlets, max(run_id) AS run_id
         FROM (FROM dated WHERE story_id IN (SELECT story_id FROM dated GROUP BY 1

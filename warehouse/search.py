@@ -17,6 +17,8 @@ _APART = r"[^\pL\pN]"
 _ACRONYM_LETTERS = 3  # up to this many capitals are found only as capitals: ICE is not ice, nor US us
 _HEADLINE_WEIGHT = 3
 _FEW = 200
+_FOUND = """SELECT date, side, outlet, topic, headline, nullif(context, '') AS context, url, article_id
+            FROM found JOIN contexts USING (article_id) ORDER BY place"""
 
 
 class Term(NamedTuple):
@@ -121,8 +123,4 @@ def find(connection: DuckDBPyConnection, query: Query, scope: Scope, sort: str, 
             SELECT article_id, trim(regexp_replace(regexp_extract(' ' || text, {around}), '\\s+', ' ', 'g')) AS context
             FROM stored_articles WHERE {is_among_few(ids) if len(ids) < _FEW else f"article_id IN ({shown})"}"""
     )
-    return (
-        total,
-        """SELECT date, side, outlet, topic, headline, nullif(context, '') AS context, url, article_id
-                      FROM found JOIN contexts USING (article_id) ORDER BY place""",
-    )
+    return total, _FOUND

@@ -151,10 +151,11 @@ def report(
     """Write one HTML page of the events and the figures, which opens offline."""
     from p3.terminal import plain
     from tasks.common.configuration import load_settings
-    from tasks.publish.report import FILE, write_report
+    from tasks.publish.report import write_report
+    from warehouse.files import REPORT
     from warehouse.store import Warehouse
 
     if since and until and since > until:
         raise InputError(f"--since {since} is after --until {until}")
     store = Warehouse(load_settings(warehouse=warehouse).warehouse)
-    print(plain(write_report(store, out or (None if store.exists() else Path(FILE)), since, until, everything)))
+    print(plain(write_report(store, out or (None if store.exists() else Path(REPORT)), since, until, everything)))

@@ -4,34 +4,23 @@ import io
 import math
 import warnings
 from collections.abc import Callable
-from textwrap import fill, shorten
+from textwrap import fill
 
 import matplotlib as mpl
 import numpy as np
-from dateutil.rrule import DAILY, MONTHLY, WEEKLY, YEARLY, rrule
 from matplotlib.axes import Axes
-from matplotlib.dates import date2num
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, PercentFormatter
 
-from p3core.brief.content import Brief, counted, percent
+from p3core.brief.content import Brief, Row
 from p3core.records import SIDES
-from p3core.report.charts import SIDE_COLOURS
+from p3core.report.axes import SIDE_COLOURS, STYLE, name_rows, time_axis
+from p3core.text.display import counted, percent, shortened
 
 PHRASES_A_SIDE, PEOPLE = 10, 12
 _WIDTH, _DPI = 7.2, 200  # inches
 _MARKERS = {"left": "o", "center": "D", "right": "s"}
-_STEPS = {  # the frequency, interval and label of each unit
-    "day": (DAILY, 1, "%d %b\n%Y"),
-    "week": (WEEKLY, 1, "%d %b\n%Y"),
-    "month": (MONTHLY, 1, "%b\n%Y"),
-    "quarter": (MONTHLY, 3, "%b\n%Y"),
-    "year": (YEARLY, 1, "%Y"),
-}
-_STYLE = {
-    **{"font.size": 11, "text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "brief", "grid.alpha": 0.3},
-    **{"axes.spines.top": False, "axes.spines.right": False, "axes.axisbelow": True, "legend.frameon": False},
-}
+_STYLE = STYLE | {"font.size": 11, "svg.hashsalt": "brief", "grid.alpha": 0.3}
 
 
 def charts(brief: Brief, form: str) -> dict[str, bytes]:
@@ -51,11 +40,11 @@ def charts(brief: Brief, form: str) -> dict[str, bytes]:
 
 
 def _image(brief: Brief, draw: Callable[[Axes, Brief], None], height: float, title: str, form: str) -> bytes:
-    with mpl.rc_context(_STYLE), warnings.catch_warnings(), io.BytesIO() as file:  # type: ignore[arg-type]
+    with mpl.rc_context(_STYLE), warnings.catch_warnings(), io.BytesIO() as file:
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure((_WIDTH, height), layout="constrained")
         draw(figure.add_subplot(), brief)
-        figure.suptitle(fill(f"{_short(brief.title, 40)}: {title}", 64), x=0.015, ha="left", weight="bold", size=12)
+        figure.suptitle(fill(f"{shortened(brief.title, 40)}: {title}", 64), x=0.015, ha="left", weight="bold", size=12)
         source = f"{counted(brief.facts['n'], 'article')} from {counted(brief.facts['n_outlets'], 'outlet')}"
         figure.supxlabel(f"{source}, {brief.period}. Made with p3.", x=0.015, ha="left", size=8.5, color="#59606b")
         figure.savefig(file, format=form, dpi=_DPI, metadata={"Date": None} if form == "svg" else None)
@@ -70,7 +59,7 @@ def coverage(axes: Axes, brief: Brief) -> None:
     for place, row in enumerate(rows):
         label = f"{percent(row['share'])} ({row['n']:,} of {row['n_output']:,})"
         axes.annotate(label, (row["ci_high"], place), (8, 0), textcoords="offset points", va="center")
-    _name_rows(axes, [row["side"].title() for row in rows])
+    name_rows(axes, [row["side"].title() for row in rows], size=11)
     axes.set(xlim=(0, 1.55 * highs.max()), xlabel="Share of the side's articles, with its 95% interval")
     axes.set_xticks([tick for tick in axes.get_xticks() if tick <= min(1, axes.get_xlim()[1])])
     axes.xaxis.set_major_formatter(PercentFormatter(1))
@@ -79,24 +68,19 @@ def coverage(axes: Axes, brief: Brief) -> None:
 def timeline(axes: Axes, brief: Brief) -> None:
     """A line is broken where its side was not collected."""
     rows = {(row["side"], row["period"]): row for row in brief.points}
-    step, interval, label = _STEPS[brief.facts["unit"]]
-    first, last = min(period for _, period in rows), max(period for _, period in rows)
-    periods = [start.date() for start in rrule(step, first, interval, until=last)]  # type: ignore[arg-type]
+    places = time_axis(axes, {period for _, period in rows}, brief.facts["unit"], 8)
     for side in (side for side in SIDES if any(own == side for own, _ in rows)):
         shares, lows, highs = (
-            [rows.get((side, period), {}).get(name, math.nan) for period in periods]
+            [rows.get((side, period), {}).get(name, math.nan) for period in places]
             for name in ("share", "ci_low", "ci_high")
         )
         colour, is_center = SIDE_COLOURS[side], side == "center"
         line = {"marker": _MARKERS[side], "markersize": 4, "linestyle": ":" if is_center else "-"}
-        axes.plot(date2num(periods), shares, color=colour, label=side.title(), **line)  # type: ignore[arg-type]
+        axes.plot([*places.values()], shares, color=colour, label=side.title(), **line)  # type: ignore[arg-type]
         if not is_center:
-            axes.fill_between(date2num(periods), lows, highs, color=colour, alpha=0.15, linewidth=0)
-    ticks = periods[:: math.ceil(len(periods) / 8)]
-    axes.set_xticks(date2num(ticks), [tick.strftime(label) for tick in ticks])
+            axes.fill_between([*places.values()], lows, highs, color=colour, alpha=0.15, linewidth=0)
     axes.set(ylim=(0, None), xlabel="Bands are 95% intervals")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.grid(axis="y")
     _legend(axes)
 
 
@@ -106,7 +90,7 @@ def framing(axes: Axes, brief: Brief) -> None:
     for side, own in slants.items():
         style = {"color": SIDE_COLOURS[side], "marker": _MARKERS[side], "label": f"{side.title()} outlets"}
         axes.scatter(own, range(len(own)), zorder=3, **style)  # type: ignore[arg-type]
-    _name_rows(axes, [fill(_short(row["event_title"] or "Untitled", 72), 40) for row in brief.framing], size=9)
+    name_rows(axes, [fill(shortened(row["event_title"] or "Untitled", 72), 40) for row in brief.framing], size=9)
     axes.set(xlim=(-3.1, 3.1), xlabel="Slant of the text, left (-3) to right (3)")
     _legend(axes)
 
@@ -116,7 +100,7 @@ def phrases(axes: Axes, brief: Brief) -> None:
     for side in dict.fromkeys(row["side"] for row in rows):
         places, scores = zip(*((place, row["z"]) for place, row in enumerate(rows) if row["side"] == side), strict=True)
         axes.barh(places, scores, 0.7, color=SIDE_COLOURS[side], label=f"More on the {side}")
-    _name_rows(axes, [_short(row["term"], 34) for row in rows], size=10)
+    name_rows(axes, [shortened(row["term"], 34) for row in rows])
     axes.set(xlabel="Weighted log-odds, in standard errors")
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{abs(value):g}"))
     _legend(axes)
@@ -127,27 +111,16 @@ def people(axes: Axes, brief: Brief) -> None:
     for side, offset in (("left", -0.19), ("right", 0.19)):
         shares = [row[f"{side}_share"] for row in rows]
         axes.barh(np.arange(len(rows)) + offset, shares, 0.38, color=SIDE_COLOURS[side], label=side.title())
-    _name_rows(axes, [_short(row["term"], 34) for row in rows], size=10)
+    name_rows(axes, [shortened(row["term"], 34) for row in rows])
     axes.set(xlabel="Share of the side's articles on the subject that name them")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     _legend(axes)
 
 
-def _strongest_phrases(brief: Brief) -> list[dict]:
+def _strongest_phrases(brief: Brief) -> list[Row]:
     left, right = ([row for row in brief.phrases if row["side"] == side][:PHRASES_A_SIDE] for side in ("left", "right"))
     return left + right[::-1]
 
 
-def _name_rows(axes: Axes, names: list[str], size: int = 11) -> None:
-    axes.set_yticks(range(len(names)), names, size=size)
-    axes.set_ylim(len(names) - 0.4, -0.6)
-    axes.grid(axis="x")
-
-
 def _legend(axes: Axes) -> None:
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0, fontsize=10)
-
-
-def _short(text: str, length: int) -> str:
-    """Also without control characters, which SVG cannot hold."""
-    return shorten("".join(letter if letter.isprintable() else " " for letter in text), length, placeholder="…")

@@ -4,9 +4,12 @@ import datetime as dt
 from dataclasses import dataclass
 from typing import Any
 
+from p3core.text.display import day
+
 Row = dict[str, Any]
 
 MIN_OUTPUT = 10  # a side's articles in a period, for it to be a point of the timeline
+WEAK_P = 0.01  # a blindspot with a larger p is shown as one that may be chance
 TABLES = ("coverage", "timeline", "outlets", "stories", "blindspots", "framing", "phrases", "people")
 
 
@@ -38,7 +41,7 @@ class Brief:
 
     @property
     def points(self) -> list[Row]:
-        """The timeline's rows that rest on enough articles. None if they make no line."""
+        """The timeline's rows that rest on enough articles. It is empty if they make no line."""
         rows = [row for row in self.timeline if row["n_output"] >= MIN_OUTPUT]
         return rows if len({row["period"] for row in rows}) > 1 else []
 
@@ -46,15 +49,3 @@ class Brief:
     def missing_sides(self) -> list[str]:
         """Of left and right, those that have no article at all in the period."""
         return [side for side in ("left", "right") if side not in {row["side"] for row in self.coverage}]
-
-
-def day(date: dt.date | None) -> str:
-    return f"{date.day} {date:%b %Y}" if date else "undated"
-
-
-def percent(share: float) -> str:
-    return f"{share:.2%}" if 0 < share < 0.01 else f"{share:.1%}"
-
-
-def counted(count: int, one: str, several: str | None = None) -> str:
-    return f"{count:,} {one if count == 1 else several or one + 's'}"

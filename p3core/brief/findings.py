@@ -1,6 +1,7 @@
 """Each part of a brief in a sentence, which says so where the articles cannot tell."""
 
-from p3core.brief.content import Brief, Row, counted, day, percent
+from p3core.brief.content import WEAK_P, Brief, Row
+from p3core.text.display import counted, day, percent
 
 _NAMED = 3
 
@@ -24,16 +25,18 @@ def coverage(brief: Brief) -> str:
 
 
 def timeline(brief: Brief) -> str | None:
-    unit, peaks = brief.facts["unit"], []
+    """A peak is the period whose interval starts highest, so that a period with few articles is none."""
+    peaks, is_topped = [], False
     for side in ("left", "right"):
-        # By the interval's low end, so that a period with few articles is no peak.
         if own := [row for row in brief.points if row["side"] == side and row["n"]]:
             peak = max(own, key=lambda row: row["ci_low"])
-            peaks.append(f"on the {side} {period_name(peak, unit)} ({percent(peak['share'])})")
-    return f"Attention peaked {', and '.join(peaks)}." if peaks else None
+            peaks.append(f"on the {side} {_period_name(peak, brief.facts['unit'])} ({percent(peak['share'])})")
+            is_topped |= any(row["share"] > peak["share"] for row in own)
+    caveat = " The chart's higher points rest on fewer articles." if is_topped else ""
+    return f"Attention peaked {', and '.join(peaks)}.{caveat}" if peaks else None
 
 
-def period_name(row: Row, unit: str) -> str:
+def _period_name(row: Row, unit: str) -> str:
     start = row["period"]
     return {
         "day": f"on {day(start)}",
@@ -54,7 +57,11 @@ def blindspots(brief: Brief) -> str:
     of = f"{counted(tested, 'story', 'stories')} large enough to test"
     if not missed:
         return f"There is no blindspot among {of}."
-    return f"Of {of}, the left passed over {missed.count('left')} and the right {missed.count('right')}."
+    found = f"Of {of}, the left passed over {missed.count('left')} and the right {missed.count('right')}."
+    n_weak = sum(row["p_value"] > WEAK_P for row in brief.blindspots)
+    if n_weak == len(missed):
+        return f"{found} That may be chance."
+    return f"{found} Of those, {n_weak} may be chance." if n_weak else found
 
 
 def framing(brief: Brief) -> str:

@@ -8,18 +8,16 @@ from functools import wraps
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
-from dateutil.rrule import MONTHLY, YEARLY, rrule
 from markupsafe import Markup
 from matplotlib.axes import Axes
-from matplotlib.dates import date2num
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from p3core.metrics.figures import SHIFTS
+from p3core.report.axes import SIDE_COLOURS, STYLE, name_rows, time_axis
 
 Rows = Sequence[Mapping[str, Any]]
 
-SIDE_COLOURS = {"left": "#3b82d6", "center": "#9a77c9", "right": "#dd5b4c", "unrated": "#8b919a"}
 _SHIFT_COLOURS = ("#2565b3", "#8fbbec", "#a9aeb6", "#f0a79e", "#c23e2f")
 _SHIFT_LABELS = ("2 left", "1 left", "kept", "1 right", "2 right")
 OWN_COLOUR = "#1f9d73"
@@ -32,13 +30,8 @@ _SYMBOLS = {"●": "o", "■": "s", "▲": "^", "◆": "D", "▼": "v"}  # in th
 _SHOWN_A_SIDE = 2
 _INK = "#010203"  # stands for the page's own colour of text
 _WIDTH, _LABEL_LENGTH = 4.6, 26  # inches, so that it can be read on a phone; characters
-_STYLE: Any = {
-    **dict.fromkeys(
-        ("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color", "grid.color"), _INK
-    ),
-    **{"svg.fonttype": "none", "text.parse_math": False, "font.size": 10, "grid.alpha": 0.15, "legend.frameon": False},
-    **{"axes.spines.top": False, "axes.spines.right": False, "axes.axisbelow": True},
-}
+_INKED = ("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color", "grid.color")
+_STYLE = STYLE | dict.fromkeys(_INKED, _INK) | {"font.size": 10, "grid.alpha": 0.15}
 
 
 def _chart(draw: Callable[[Axes, Rows], float]) -> Callable[[Rows], Markup]:
@@ -58,11 +51,10 @@ def _chart(draw: Callable[[Axes, Rows], float]) -> Callable[[Rows], Markup]:
     return svg
 
 
-def _name_rows(axes: Axes, names: Sequence[str]) -> None:
-    short = [name if len(name) <= _LABEL_LENGTH else f"{name[:12]}…{name[-13:]}" for name in names]
-    axes.set_yticks(range(len(names)), short)
-    axes.set_ylim(len(names) - 0.5, -0.5)
-    axes.grid(axis="x")
+def _name_rows(axes: Axes, rows: Rows) -> None:
+    """A long name loses its middle, because methods differ at their ends."""
+    names = (row["name"] for row in rows)
+    name_rows(axes, [name if len(name) <= _LABEL_LENGTH else f"{name[:12]}…{name[-13:]}" for name in names])
 
 
 def _legend(axes: Axes, columns: int) -> None:
@@ -75,7 +67,7 @@ def _intervals(axes: Axes, rows: Rows, colours: Sequence[str], offset: float = 0
     places = [place + offset for place in range(len(rows))]
     axes.hlines(places, [row["ci_low"] for row in rows], [row["ci_high"] for row in rows], list(colours))
     axes.scatter([row["value"] for row in rows], places, c=list(colours), zorder=3)
-    _name_rows(axes, [row["name"] for row in rows])
+    _name_rows(axes, rows)
 
 
 @_chart
@@ -92,7 +84,7 @@ def shifts(axes: Axes, rows: Rows) -> float:
     for metric, colour, label in zip(SHIFTS.values(), _SHIFT_COLOURS, _SHIFT_LABELS, strict=True):
         axes.barh(range(len(rows)), [row[metric] for row in rows], 0.7, starts, color=colour, label=label)
         starts = [start + row[metric] for start, row in zip(starts, rows, strict=True)]
-    _name_rows(axes, [row["name"] for row in rows])
+    _name_rows(axes, rows)
     axes.set(xlim=(0, 1), xlabel="Share of summaries")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     _legend(axes, len(SHIFTS))
@@ -141,18 +133,13 @@ def outlet_lines(rows: Rows) -> list[Line]:
 @_chart
 def outlets(axes: Axes, rows: Rows) -> float:
     """Every outlet's line, broken at each period that it lacks. The page shows some, and has their key."""
-    step = YEARLY if rows[0]["unit"] == "year" else MONTHLY
-    first, last = min(row["period"] for row in rows), max(row["period"] for row in rows)
-    periods = [start.date() for start in rrule(step, first, until=last)]  # type: ignore[arg-type]
+    places = time_axis(axes, {row["period"] for row in rows}, rows[0]["unit"], 6)
     values = {(row["name"], row["period"]): row["value"] for row in rows}
     for line in outlet_lines(rows):
-        own = [values.get((line.name, period), math.nan) for period in periods]
-        axes.plot(date2num(periods), own, marker=_SYMBOLS[line.symbol], markersize=4, color=line.colour, gid=line.id)
+        own = [values.get((line.name, period), math.nan) for period in places]
+        axes.plot([*places.values()], own, marker=_SYMBOLS[line.symbol], markersize=4, color=line.colour, gid=line.id)
     axes.axhline(0, color=_INK, linewidth=0.5)
-    ticks = periods[:: math.ceil(len(periods) / 6)]
-    axes.set_xticks(date2num(ticks), [tick.strftime("%Y" if step == YEARLY else "%b\n%Y") for tick in ticks])
     axes.set(ylim=(-1, 1), ylabel="Left (-1) to right (1)")
-    axes.grid(axis="y")
     return 9
 
 

@@ -8,6 +8,7 @@ import msgspec
 from markupsafe import Markup
 
 from p3core.flip.article import word_diff
+from p3core.text.display import is_web_address
 
 MAX_BYTES = 16_000_000  # as an attachment, that is under the 25 MB that mail services take
 _WITHOUT_SCRIPT = 50  # events that are also written as plain HTML, for viewers that run no script
@@ -71,7 +72,7 @@ def _article(row: Mapping[str, Any]) -> Article:
         side=row["side"] or "unrated",
         outlet=row["outlet"] or "Unknown outlet",
         headline=headline,
-        url=row["url"] if (row["url"] or "").lower().startswith(("http://", "https://")) else None,
+        url=row["url"] if is_web_address(row["url"]) else None,
         stance=stance,
         percent=round(100 * row[f"p_{stance}"]) if stance else None,
         slant=None if row["slant"] is None else round(row["slant"], 1),

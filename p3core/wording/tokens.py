@@ -1,7 +1,8 @@
 """Texts as arrays with an entry for each word. Python looks only at each distinct token, so millions take a moment."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 Flags = NDArray[np.bool_]
+Keys = NDArray[np.uint64]
 
 _PARTS = re.compile(r"(?s)(\W*)(.*?)((?:['’]s)?\W*)")
 _WORD = re.compile(r"[^\W\d_]+(?:['’.][^\W_]+)*")
@@ -27,29 +29,25 @@ class Tokens:
         distinct, kinds = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
         parts = [("", token, "") if token.isalpha() else _parts(token) for token in distinct]
         self._spellings, self._kinds = [word for _, word, _ in parts], kinds
-        numbers = {"": 0}
-        words = np.array([numbers.setdefault(_folded(word), len(numbers)) for word in self._spellings], int)
 
+        def flags(of_distinct: Iterable[object]) -> Flags:
+            return np.fromiter(map(bool, of_distinct), bool)[kinds]
+
+        numbers = {"": 0}
+        self.word = np.array([numbers.setdefault(_folded(word), len(numbers)) for word in self._spellings], int)[kinds]
         self.vocabulary = list(numbers)  # in lower case. The first stands for numbers, marks and addresses
-        self.word = words[kinds]
+        # A word's key is the same in any texts of this process, and is also its plural's.
+        singulars = (word.removesuffix("s") if len(word) > 3 else word for word in self.vocabulary)
+        self.key: Keys = np.fromiter(map(hash, singulars), np.int64).view(np.uint64)[self.word]
         self.text = np.repeat(np.arange(len(texts)), np.diff(split.offsets.to_numpy()))
-        self.is_capitalised = np.array([word[:1].isupper() and not word.isupper() for word in self._spellings], bool)[
-            kinds
-        ]
-        self.has_hyphen = np.array([word.endswith("-") for word in self._spellings], bool)[kinds]
-        opens, closes = (np.array([bool(part[at]) for part in parts], bool)[kinds] for at in (0, 2))
+        self.is_capitalised = flags(word[:1].isupper() and not word.isupper() for word in self._spellings)
+        self.has_hyphen = flags(word.endswith("-") for word in self._spellings)
+        opens, closes = flags(part[0] for part in parts), flags(part[2] for part in parts)
         # Whether a word follows the one before it with no mark between them.
         self.is_joined = ~opens & before(~closes & (self.word > 0)) & (self.word > 0) & (self.text == before(self.text))
 
     def is_among(self, words: Collection[str]) -> Flags:
         return np.array([word in words for word in self.vocabulary])[self.word]
-
-    def singular(self) -> NDArray[np.int64]:
-        """`word`, with each plural in -s counted as its singular."""
-        numbers = {word: number for number, word in enumerate(self.vocabulary) if len(word) > 2}
-        return np.array([numbers.get(word.removesuffix("s"), own) for own, word in enumerate(self.vocabulary)])[
-            self.word
-        ]
 
     def spelt(self, start: int, length: int) -> str:
         return " ".join(self._spellings[kind] for kind in self._kinds[start : start + length]).replace("- ", "-")
@@ -67,6 +65,7 @@ def _folded(word: str) -> str:
     return (word.replace(".", "") if word[1:2] == "." and len(word) > 2 else word).lower().removesuffix("-")
 
 
+@lru_cache(maxsize=1 << 16)
 def _parts(token: str) -> tuple[str, str, str]:
     """The marks before a word, the word, and the marks after it."""
     if _ABBREVIATION.fullmatch(token):

@@ -4,40 +4,37 @@ from p3core.progress import progress
 from p3core.text.hashing import digest
 from p3core.topics.names import TOPICS
 from tasks.common.models import current_model
+from warehouse.coverage import FRAMED_EVENTS, MIN_GAP
 from warehouse.runs import Run
 from warehouse.store import fetch_rows, pin
 
-VERSION = 1  # raise it when a method changes, and the tables are made again
+VERSION = 2  # raise it when a method changes, and the tables are made again
 
-_READ = """SELECT sum(md5_number_lower(concat_ws(' ', article_id, side, outlet, date, topic, text_hash))) AS articles,
-                  list(DISTINCT topic ORDER BY topic) AS topics
-           FROM articles JOIN (SELECT article_id, text_hash FROM stored_articles) USING (article_id)
-           WHERE side IN ('left', 'right') AND may_input"""
+_ARTICLES_HASH = """
+    SELECT sum(md5_number_lower(concat_ws(' ', article_id, side, outlet, date, topic, text_hash))) AS hash
+    FROM articles JOIN (SELECT article_id, text_hash FROM stored_articles) USING (article_id)
+    WHERE side IN ('left', 'right') AND may_input"""
+_FRAMED = f"""
+    SELECT event_id, left_article_id, right_article_id FROM event_framing WHERE gap >= {MIN_GAP}
+    QUALIFY row_number() OVER (PARTITION BY topic ORDER BY gap DESC, event_id) <= {FRAMED_EVENTS} ORDER BY event_id"""
 
 
 def analyse_topics(run: Run) -> None:
     """`topic_terms` and `framing_sentences`. They are made again when the articles that they read change."""
-    from tasks.analyse import wording  # brings in SciPy
-
     warehouse = run.warehouse
     with warehouse.connect("event_framing analyses") as connection, run.batch() as batch:
         pin(connection, "articles", "SELECT * EXCLUDE (text) FROM articles")
-        [read] = fetch_rows(connection, _READ)
-        framed = f"""SELECT event_id, left_article_id, right_article_id FROM event_framing
-                     WHERE gap >= {wording.MIN_GAP}
-                     QUALIFY row_number() OVER (PARTITION BY topic ORDER BY gap DESC, event_id)
-                             <= {wording.FRAMED_EVENTS}
-                     ORDER BY event_id"""
-        events = fetch_rows(connection, framed)
-        about = {"sample_id": digest(VERSION, read, events, current_model(warehouse, "small").model_id)}
+        articles, events = fetch_rows(connection, _ARTICLES_HASH), fetch_rows(connection, _FRAMED)
+        about = {"sample_id": digest(VERSION, articles, events, current_model(warehouse, "small").model_id)}
         if fetch_rows(connection, "FROM analyses WHERE analysis = 'topics' AND sample_id = ?", about["sample_id"]):
             return
-        topics, n_articles = [topic for topic in TOPICS if topic in (read["topics"] or ())], 0
-        with progress("Comparing the sides' wording", len(topics)) as advance:
-            for topic in topics:
-                sample = wording.select(connection, wording.on_topic(topic))
-                batch.add("topic_terms", [row | about | {"topic": topic} for row in wording.terms(sample)])
-                n_articles += len(sample.texts)
+        from tasks.analyse import wording  # brings in SciPy
+
+        subjects = wording.Subjects(connection, {topic: wording.on_topic(topic) for topic in TOPICS})
+        with progress("Comparing the sides' wording", len(TOPICS)) as advance:
+            for topic in TOPICS:
+                batch.add("topic_terms", [row | about | {"topic": topic} for row in subjects.terms(topic)])
                 advance(1)
         batch.add("framing_sentences", [row | about for row in wording.sentences(warehouse, connection, events)])
+        n_articles = sum(len(subjects.texts[topic]) for topic in TOPICS)
         batch.add("analyses", [about | {"analysis": "topics", "n_articles": n_articles}])

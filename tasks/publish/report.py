@@ -18,7 +18,6 @@ from warehouse.files import REPORT, move_into_place
 from warehouse.runs import now
 from warehouse.store import Row, Warehouse
 
-FILE = REPORT
 WORDS_A_SIDE, OUTLETS_A_SIDE, MIN_ARTICLES_A_POINT, TOPICS = 10, 30, 5, 15
 
 _IN_PERIOD = "($1::DATE IS NULL OR event_date >= $1) AND ($2::DATE IS NULL OR event_date <= $2)"
@@ -48,11 +47,12 @@ _METHODS = f"""
     FROM (FROM evaluations WHERE (task, dataset, side, scorer) = ('summarize', 'test', 'all', 'judge')
           QUALIFY sample_id = arg_max(sample_id, n) OVER (PARTITION BY method))
     GROUP BY ALL HAVING max(value) FILTER (metric = 'shift_none') IS NOT NULL ORDER BY value DESC, method LIMIT 20"""
+# A word's rank grows with the low end of its ratio, and with how widely outlets share it: house style is not shared.
 _WORDS = f"""
     SELECT word AS name, ratio AS value, ci_low, ci_high, n_texts AS n FROM word_bias
     WHERE (ci_low > 1 OR ci_high < 1) AND top_outlet_share <= 0.5
-    QUALIFY row_number() OVER (PARTITION BY ratio > 1 ORDER BY greatest(ci_low, 1 / ci_high) DESC, word)
-            <= {WORDS_A_SIDE}
+    QUALIFY row_number() OVER (PARTITION BY ratio > 1 ORDER BY
+        ln(greatest(ci_low, 1 / ci_high)) * ln(n_outlets) * (1 - top_outlet_share) DESC, word) <= {WORDS_A_SIDE}
     ORDER BY ratio"""
 _OUTLETS = f"""
     WITH leans AS (FROM outlet_drift JOIN outlets USING (outlet) WHERE NOT is_excerpt AND side IS NOT NULL),
@@ -89,10 +89,10 @@ def write_report(
     events = _events(warehouse, since, until, math.inf if everything else MAX_BYTES)
     totals = warehouse.rows(_TOTALS, since, until)[0]
     page = render({"events": events, "totals": totals, "since": since, "until": until, **_figures(warehouse)})
-    file = file or warehouse.folder / FILE
+    file = file or warehouse.folder / REPORT
     file.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".report-", dir=file.absolute().parent) as folder:
-        (partial := Path(folder) / FILE).write_text(page, "utf-8")
+        (partial := Path(folder) / REPORT).write_text(page, "utf-8")
         move_into_place(partial, file.absolute())
     return file
 

@@ -30,10 +30,10 @@ def fill(warehouse, story, others=(4, 4, 4), is_silent=lambda side, day: False, 
 
 
 def test_a_story_that_a_busy_side_left_out_is_a_blindspot_by_fishers_test(warehouse):
-    verdicts = fill(warehouse, (9, 5, 1))
-    assert verdicts["right"]["p_value"] == pytest.approx(fisher_exact([[1, 14], [28, 56]], "less").pvalue)
+    verdicts = fill(warehouse, (12, 7, 1))
+    assert verdicts["right"]["p_value"] == pytest.approx(fisher_exact([[1, 19], [28, 56]], "less").pvalue)
     assert warehouse.rows("SELECT title, missed_by, n_left, n_right FROM blindspots") == [
-        {"title": "story", "missed_by": "right", "n_left": 9, "n_right": 1}
+        {"title": "story", "missed_by": "right", "n_left": 12, "n_right": 1}
     ]
 
 
@@ -43,6 +43,7 @@ def test_a_story_that_a_busy_side_left_out_is_a_blindspot_by_fishers_test(wareho
         ((6, 3, 0), {"others": (9, 9, 1)}, False, None),  # the right has little output
         ((20, 20, 0), {"outlets": 3}, False, None),  # six outlets wrote again and again
         ((2, 12, 0), {}, False, None),  # the left hardly covered it either
+        ((9, 5, 1), {}, False, None),  # p is 0.03, and either side could have been the one
         ((9, 5, 0), {"others": (4, 4, 0)}, None, "the side was not collected"),
         ((9, 5, 0), {"is_silent": lambda *when: when == ("right", DAY)}, None, "the side was not collected"),
         ((9, 5, 0), {"ungrouped": 1}, None, "articles of these days are not grouped"),

@@ -9,7 +9,7 @@ from p3core.errors import InputError
 from p3core.topics.names import TOPICS
 from tasks.analyse import wording
 from tasks.publish.brief.subject import Subject
-from warehouse.coverage import wilson
+from warehouse.coverage import FRAMED_EVENTS, MIN_GAP, wilson
 from warehouse.store import IN_LIST, Row, Warehouse, fetch_rows, pin
 
 MIN_OUTLET_ARTICLES = 20
@@ -21,7 +21,7 @@ _BY_SIDE = "list_position(['left', 'center', 'right'], side)"
 _SHARES = f"""SELECT *, {wilson("n", "n_output")} FROM (
     SELECT {{}}, count(*) FILTER (is_about) AS n, count(*) AS n_output
     FROM output WHERE side IS NOT NULL GROUP BY ALL)"""
-_FACTS = """
+_COUNTS = """
     SELECT count(*) AS n_output, count(*) FILTER (is_about) AS n, count(DISTINCT outlet) FILTER (is_about) AS n_outlets,
            min(date) FILTER (is_about) AS first_date, max(date) FILTER (is_about) AS last_date,
            count(*) FILTER (is_about AND side IS NULL) AS n_unrated,
@@ -37,15 +37,15 @@ _FACTS = """
 # A stray date or two would stretch the timeline over empty years.
 _SPAN = """SELECT quantile_disc(date, 0.002) AS first, quantile_disc(date, 0.998) AS last, count(date) AS n
            FROM output WHERE side IS NOT NULL"""
-# The stories or events with over half, or half, of their articles on the subject.
-_ON_SUBJECT = """
-    SELECT {key} FROM event_articles {joined} LEFT JOIN (FROM output WHERE is_about) USING (article_id)
-    WHERE {key} IN (SELECT {key} FROM event_articles {joined}
-                      SEMI JOIN subject USING (article_id))
-    GROUP BY 1 HAVING count(is_about) / count(*) {sign} 0.5"""
-_STORIES_ON_SUBJECT = _ON_SUBJECT.format(key="story_id", sign=">", joined="JOIN story_events USING (event_id)")
+_SHARE_ON_SUBJECT = """
+    SELECT {key} FROM {members} LEFT JOIN subjects USING (article_id)
+    WHERE {key} IN (SELECT {key} FROM {members} SEMI JOIN subjects USING (article_id))
+    GROUP BY 1 HAVING count(subject) / count(*)"""
+_STORIES_ON_SUBJECT = (
+    f"{_SHARE_ON_SUBJECT.format(key='story_id', members='event_articles JOIN story_events USING (event_id)')} > 0.5"
+)
 _EVENTS = f"""SELECT * EXCLUDE (run_id, event_id), event_id FROM event_framing
-              WHERE event_id IN ({_ON_SUBJECT.format(key="event_id", sign=">=", joined="")})
+              WHERE event_id IN ({_SHARE_ON_SUBJECT.format(key="event_id", members="event_articles")} >= 0.5)
               ORDER BY gap DESC, event_id"""
 _OUTLETS = f"""{_SHARES.format("outlet, side")} WHERE n_output >= {MIN_OUTLET_ARTICLES} AND outlet IS NOT NULL
                ORDER BY n DESC, outlet, side"""
@@ -61,24 +61,26 @@ _BLINDSPOTS = """
 def read_brief(warehouse: Warehouse, subject: Subject) -> Brief:
     with warehouse.connect("blindspots event_framing") as connection, ThreadPoolExecutor(1) as beside:
         pin(connection, "articles", f"SELECT {_COLUMNS} FROM articles")
-        sample = wording.select(connection, subject.condition, subject.period)
-        counting = beside.submit(wording.terms, sample)  # on one core, while DuckDB goes on
+        subjects = wording.Subjects(connection, {subject.name: subject.condition}, subject.period)
+        counting = beside.submit(subjects.terms, subject.name)  # on one core, while DuckDB goes on
         _pin_views(connection, subject)
-        [facts] = fetch_rows(connection, _FACTS)
+        [facts] = fetch_rows(connection, _COUNTS)
         if not facts["n"]:
             _refuse(subject, facts)
         events = fetch_rows(connection, _EVENTS)
-        shown = [event for event in events[: wording.FRAMED_EVENTS] if event["gap"] >= wording.MIN_GAP]
+        shown = [event for event in events[:FRAMED_EVENTS] if event["gap"] >= MIN_GAP]
         unit, timeline = _timeline(connection)
         stories, blindspots, verdicts = _stories(connection)
         framing = _framing(connection, shown, wording.sentences(warehouse, connection, shown))
-        terms = _with_sources(connection, counting.result())
+        terms: dict[str, list[Row]] = {"phrase": [], "person": []}
+        for term in _with_sources(connection, counting.result()):
+            terms[term.pop("kind")].append(term)
         return Brief(
             name=subject.name,
             is_topic=bool(subject.topic),
             since=subject.since,
             until=subject.until,
-            facts=facts | {"n_compared": len(sample.texts), "n_framed": len(events), "unit": unit},
+            facts=facts | {"n_compared": len(subjects.texts[subject.name]), "n_framed": len(events), "unit": unit},
             verdicts=verdicts,
             coverage=fetch_rows(connection, f"{_SHARES.format('side')} ORDER BY {_BY_SIDE}"),
             timeline=timeline,
@@ -86,14 +88,16 @@ def read_brief(warehouse: Warehouse, subject: Subject) -> Brief:
             stories=stories,
             blindspots=blindspots,
             framing=framing,
-            phrases=[_without(term, "kind") for term in terms if term["kind"] == "phrase"],
-            people=[_without(term, "kind") for term in terms if term["kind"] == "person"],
+            phrases=terms["phrase"],
+            people=terms["person"],
         )
 
 
 def _pin_views(connection: DuckDBPyConnection, subject: Subject) -> None:
     """After this the views read from memory, and `output` has the articles of the period."""
-    output = f"SELECT *, article_id IN (FROM subject) AS is_about FROM articles WHERE {subject.period}"
+    output = (
+        f"SELECT *, article_id IN (SELECT article_id FROM subjects) AS is_about FROM articles WHERE {subject.period}"
+    )
     connection.execute(f"CREATE VIEW output AS {output}")
     pin(connection, "event_articles", "FROM event_articles")
     pin(connection, "story_events", "FROM story_events")
@@ -101,12 +105,11 @@ def _pin_views(connection: DuckDBPyConnection, subject: Subject) -> None:
 
 
 def _refuse(subject: Subject, facts: Row) -> None:
-    when = " in that period" * (subject.period != "true")
+    when = " in that period" if subject.since or subject.until else ""
     if not subject.topic:
         raise InputError(f"no article{when} matches {subject.name}. The topics are {', '.join(TOPICS)}")
-    advice = f". {facts['n_without_topic']:,} have no topic yet, and `p3 run` gives them one" * bool(
-        facts["n_without_topic"]
-    )
+    n_unread = facts["n_without_topic"]
+    advice = f". {n_unread:,} have no topic yet, and `p3 run` gives them one" if n_unread else ""
     raise InputError(f"no article{when} has the topic {subject.topic}{advice}")
 
 
@@ -146,7 +149,3 @@ def _framing(connection: DuckDBPyConnection, events: list[Row], sentences: list[
             event |= {f"{side}_{name}": source[name] for name in ("outlet", "headline", "url")}
             event[f"{side}_sentence"] = said.get((event["event_id"], side))
     return events
-
-
-def _without(row: Row, name: str) -> Row:
-    return {key: value for key, value in row.items() if key != name}

@@ -8,6 +8,7 @@ from bs4 import BeautifulSoup
 
 from p3core.errors import InputError
 from tasks.analyse.topics import analyse_topics
+from tasks.common.models import register_starters
 from tasks.common.settings import Settings
 from tasks.corpus.stories import join_stories
 from tasks.corpus.topics import assign_topics
@@ -89,6 +90,13 @@ def test_the_files_hold_odd_text_as_text_and_replace_an_earlier_brief(p3, news, 
     assert cell.value.startswith("=HYPERLINK") and cell.data_type == "s"
 
 
+def test_a_file_of_the_users_own_is_not_replaced(news, tmp_path):
+    (tmp_path / "outlets.csv").write_text("my ratings")
+    with pytest.raises(InputError, match=r"outlets\.csv is not part of a brief"):
+        write_brief(news, Subject("immigration"), tmp_path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["my ratings"]
+
+
 def test_a_brief_says_what_it_cannot_tell(warehouse, tmp_path):
     ingest(warehouse, [row(1, text="Tariffs rose.", date=None), row(2, headline="Tariffs fell", text=None)])
     _, findings = write_brief(warehouse, Subject("tariff"), tmp_path / "brief")
@@ -98,6 +106,16 @@ def test_a_brief_says_what_it_cannot_tell(warehouse, tmp_path):
         "Framing is not compared",
         "No phrase sets a side apart",
     ]
+
+
+@pytest.mark.parametrize("rows", [[row(1, "center")], [row(1, "left", text=None), row(2, "right", text=None)]])
+def test_news_without_left_and_right_texts_has_no_phrases(warehouse, rows):
+    ingest(warehouse, rows)
+    with recorded_run(warehouse, "test") as run:
+        for step in (assign_topics, register_starters, analyse_topics):
+            step(run)
+    assert warehouse.rows("SELECT analysis FROM analyses") == [{"analysis": "topics"}]
+    assert not warehouse.rows("FROM topic_terms")
 
 
 def test_a_forgotten_article_takes_its_sentences_with_it(news):
