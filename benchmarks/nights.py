@@ -18,9 +18,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from tasks.upkeep.batches import NIGHTLY_BYTES
 from tests.news import SIDE_WORDS, prose, row, write_jsonl
-from warehouse.compaction import compact
+from warehouse.compaction import RECENT_BYTES, compact
 from warehouse.runs import recorded_run
 from warehouse.store import Warehouse
 
@@ -36,13 +35,14 @@ def earlier_night(warehouse, night):
                     "summaries", [{"output_id": each, "article_id": each, "summary": prose(night)} for each in ids]
                 )
                 batch.add("timings", [{"output_id": each, "seconds": 1} for each in ids])
-        compact(run, NIGHTLY_BYTES)
+        compact(run, RECENT_BYTES)
 
 
 def timed_night(folder, day):
     """In a process of its own, for its peak memory."""
     from flows import scheduled
     from flows.server import prefect_server
+    from tasks.collect import scrape
     from tasks.collect.ingest import Dumps, ingest_dumps
 
     rows = [
@@ -51,7 +51,7 @@ def timed_night(folder, day):
         for side in SIDE_WORDS
     ]
     dumps = Dumps((str(write_jsonl(Path(folder) / "night.jsonl", rows[:ARTICLES])),))
-    scheduled.scrape_sources = lambda run, settings, scope: ingest_dumps(run, settings, dumps)
+    scrape.scrape_sources = lambda run, settings, *_: ingest_dumps(run, settings, dumps)
     with prefect_server():
         started = time.perf_counter()
         scheduled.nightly(folder)

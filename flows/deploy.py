@@ -3,12 +3,14 @@
 import datetime as dt
 import logging
 import os
+import signal
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -28,7 +30,12 @@ from warehouse.store import Warehouse
 log = logging.getLogger(__name__)
 
 FILE = Path(__file__).with_name("prefect.yaml")
-ON_THE_GPU = ("weekly", "generate")
+ON_THE_GPU = ("train", "generate")
+# The parameters by which the other deployments hand those two the stages that can use a GPU.
+_HANDING_OVER = {"weekly": {"train_by": "p3-train/train"}} | {
+    name: {"generate_by": "p3-generate/generate"} for name in ("nightly", "new-dump", "backfill")
+}
+SECONDS_TO_STOP = 20  # that a worker and its runs get, before they are killed
 _PREFECT = [sys.executable, "-P", "-m", "prefect"]
 
 
@@ -61,8 +68,8 @@ def _placed(deployment: dict[str, Any], pool: str | None, gpu_pool: str | None) 
     if gpu_pool and deployment["name"] in ON_THE_GPU:
         variables = own["job_variables"]
         own = {"name": gpu_pool, "job_variables": variables | {"env": variables["env"] | {"P3_RUNNER__GPU": "true"}}}
-    if gpu_pool and deployment["name"] == "nightly":
-        parameters["generate_by"] = "p3-generate/generate"
+    if gpu_pool:
+        parameters |= _HANDING_OVER.get(deployment["name"], {})
     return deployment | {"work_pool": own, "parameters": parameters}
 
 
@@ -86,7 +93,7 @@ def own_server(port: int) -> Iterator[None]:
 
 
 def serve(warehouse: Warehouse, file: Path | None) -> None:
-    """Deploy, catch up, and work until stopped, on one run of each work queue at a time."""
+    """Register the deployments, start the runs that were missed, and work until stopped. Each queue has a worker."""
     deployments = deploy(file)
     with get_client(sync_client=True) as client:
         for deployment in deployments:
@@ -96,11 +103,27 @@ def serve(warehouse: Warehouse, file: Path | None) -> None:
     with ExitStack() as stack:
         workers = []
         for queue in sorted({each["work_pool"].get("work_queue_name") or "default" for each in deployments}):
-            command = [*_PREFECT, "worker", "start", "--pool", pool, "--work-queue", queue, "--limit", "1"]
-            workers.append(stack.enter_context(subprocess.Popen(command, env=os.environ | {"PYTHONSAFEPATH": "1"})))
-            stack.enter_context(watchdog(workers[-1].pid))
+            workers.append(stack.enter_context(_worker(pool, queue)))
         while all(worker.poll() is None for worker in workers):
             time.sleep(1)
+
+
+@contextmanager
+def _worker(pool: str, queue: str) -> Iterator["subprocess.Popen[bytes]"]:
+    """Prefect's worker does not pass SIGTERM on to its runs, so the signal goes to its whole process group."""
+    command = [*_PREFECT, "worker", "start", "--pool", pool, "--work-queue", queue, "--limit", "1"]
+    # The worker stops by sending itself SIGINT, which it would ignore if it inherited that from a background job.
+    heed_sigint = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    environment = os.environ | {"PYTHONSAFEPATH": "1"}
+    with subprocess.Popen(command, env=environment, process_group=0, preexec_fn=heed_sigint) as worker:
+        try:
+            with watchdog(-worker.pid):
+                yield worker
+        finally:
+            with suppress(subprocess.TimeoutExpired):
+                worker.wait(SECONDS_TO_STOP)
+            with suppress(ProcessLookupError):
+                os.killpg(worker.pid, signal.SIGKILL)
 
 
 def is_due(schedules: list[dict[str, str]], last_started: dt.datetime | None, now: dt.datetime) -> bool:
@@ -115,7 +138,7 @@ def is_due(schedules: list[dict[str, str]], last_started: dt.datetime | None, no
 
 
 def _catch_up(client: SyncPrefectClient, warehouse: Warehouse, deployment: dict[str, Any]) -> None:
-    """One run stands in for all that were missed, since each takes up whatever is left."""
+    """One run replaces all that were missed, because each run does whatever is left to do."""
     name, now = deployment["name"], dt.datetime.now(dt.UTC)
     registered = client.read_deployment_by_name(f"p3-{name}/{name}")
     own = DeploymentFilter.model_validate({"id": {"any_": [registered.id]}})

@@ -13,7 +13,7 @@ from warehouse.store import Warehouse
 
 
 def settings_in(folder: str, flow: str) -> Settings:
-    """If a setting is wrong, the ledger gets a failed run of that flow."""
+    """If a setting is wrong, a failed run of that flow is recorded."""
     if not (Path(folder).is_absolute() and Path(folder).is_dir()):  # a worker's own folder is deleted after the run
         raise InputError(f"folder {folder!r} is not the absolute path of a folder on this worker")
     os.chdir(folder)

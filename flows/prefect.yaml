@@ -21,7 +21,7 @@ deployments:
 
   - name: feeds
     description: Read the feeds that have changed, and fetch their new articles. It loads no model.
-    entrypoint: flows.feeds.feeds
+    entrypoint: flows.scheduled.feeds
     parameters: *here
     work_pool:
       <<: *pool
@@ -37,14 +37,20 @@ deployments:
     schedules:
       - { cron: "0 6 * * 0", timezone: UTC }
 
+  - name: train
+    description: Train the stance models, the summariser, the flipper and P³SUM, and use each if it is better.
+    entrypoint: flows.scheduled.train
+    parameters: *here
+    work_pool: *pool
+
   - name: generate
-    description: The nightly run's decoding and evaluation alone, for a work pool that has a GPU.
+    description: Summarise, flip and evaluate. With a GPU pool, the other deployments hand these stages to this one.
     entrypoint: flows.scheduled.generate
     parameters: *here
     work_pool: *pool
 
   - name: new-dump
-    description: The whole graph on a new dump, named by the parameter `path` or by the event p3.dump.arrived.
+    description: Run the pipeline on a new dump, named by the parameter `path` or by the event p3.dump.arrived.
     entrypoint: flows.scheduled.new_dump
     parameters: *here
     work_pool: *pool
@@ -56,7 +62,7 @@ deployments:
           path: "{{ event.payload.path }}"
 
   - name: backfill
-    description: Collect the days from `since` to `until`, and generate for all their articles.
+    description: Collect the days from `since` to `until`, and summarise and flip all their articles.
     entrypoint: flows.scheduled.backfill
     parameters: *here
     work_pool: *pool

@@ -36,7 +36,10 @@ def prefect_server() -> Iterator[None]:
 
 
 def watchdog(pid: int) -> "subprocess.Popen[bytes]":
-    """It stops that process when its pipe closes: at the end of a `with`, or of this process, even by kill -9."""
+    """It stops that process when its `with` block or this process ends, even by kill -9. A negative id is a group's."""
     return subprocess.Popen(
-        ["sh", "-c", 'read _; kill "$0"', str(pid)], stdin=subprocess.PIPE, stderr=subprocess.DEVNULL
+        ["sh", "-c", 'read _; kill -s TERM -- "$0"', str(pid)],
+        stdin=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        process_group=0,
     )

@@ -1,29 +1,15 @@
 """Shows how news is slanted, and keeps machines from changing the slant.
 
-`p3.stance`, `p3.summarize` and `p3.flip` work on lists of strings: see docs/researchers.md. `p3.search` finds a
-warehouse's articles: see docs/topics.md.
+`p3.Pipeline` does what the commands do. `p3.stance`, `p3.summarize`, `p3.flip` and `p3.search` are shortcuts for its
+methods. See docs/python.md.
 """
 
 import os
-from importlib import import_module
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from p3.api import flip, stance, summarize
-    from p3.searching import search
+from p3.api import flip, search, stance, summarize
+from p3.pipeline import Pipeline
 
-__all__ = ["flip", "search", "stance", "summarize"]
+__all__ = ["Pipeline", "flip", "search", "stance", "summarize"]
 
-# Nothing is to leave the machine unasked, from the command or from a notebook.
+# p3 sends nothing that the user did not ask for, from a command or from a notebook.
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-
-
-def __getattr__(name: str) -> object:
-    """They are imported on first use, so that the command starts at once."""
-    if name not in __all__:
-        raise AttributeError(f"module 'p3' has no attribute {name!r}")
-    return getattr(import_module("p3.searching" if name == "search" else "p3.api"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__

@@ -6,17 +6,19 @@ import logging
 import os
 import signal
 import sys
+import threading
 from typing import NoReturn
 
 import typer
 
 from p3.commands import analysis, evaluate, pipeline, reading, review, scheduling, texts, upkeep
 from p3.guard import guarded
+from p3.options import BAD_INPUT, FAILED
+from p3.terminal import say, show_log
 from p3core.errors import InputError, ModelError, SourceError
 from warehouse.errors import WarehouseError
 
-FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
-_FULL_DISK = ". The disk is full. What was committed is safe: free some space, and the same command goes on."
+_FULL_DISK = ". The disk is full. What was committed is safe: free some space, and the same command continues."
 
 app = typer.Typer(
     help="Shows how news is slanted, and keeps machines from changing the slant. Start with `p3 run --sample`.",
@@ -41,52 +43,44 @@ for group in (app, review.app, upkeep.models_app):
             entry.callback = guarded(entry.callback)
 
 
-class _StandardError(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        from p3.terminal import say
-
-        say(record.getMessage())
-
-
 def main() -> None:
     gc.set_threshold(50_000)  # imports make many objects and no garbage
-    # By default OpenMP threads spin while they wait, which is ruinous as soon as anything else uses a core.
+    # By default OpenMP threads spin while they wait, which is very slow as soon as anything else uses a core.
     os.environ.setdefault("GOMP_SPINCOUNT", "10000")
-    for package in ("p3", "flows", "tasks", "p3core"):
-        logger = logging.getLogger(package)
-        logger.handlers, logger.propagate = [_StandardError()], False
-        logger.setLevel(logging.INFO)
-    interrupts = _note_interrupts()
+    show_log()
+    signals = _note_signals()
     try:
         app(prog_name="p3")
     except BaseException as error:
-        if interrupts:  # DuckDB and other libraries turn a KeyboardInterrupt into errors of their own
-            _exit(INTERRUPTED, "Interrupted. What was committed is safe, and the same command goes on from there.")
+        if signals:  # DuckDB and other libraries turn a KeyboardInterrupt into errors of their own
+            _exit_interrupted(signals[0])
         if not isinstance(error, InputError | WarehouseError | ModelError | SourceError | OSError):
             raise
         is_full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
-        code = BAD_INPUT if isinstance(error, InputError | WarehouseError) else FAILED
-        _exit(code, f"{error}{_FULL_DISK if is_full else ''}")
+        say(f"p3: {error}{_FULL_DISK if is_full else ''}")
+        sys.exit(BAD_INPUT if isinstance(error, InputError | WarehouseError) else FAILED)
     finally:
         gc.freeze()  # or the interpreter would search them all on its way out
 
 
-def _note_interrupts() -> list[int]:
-    """Returns a list that grows with each Ctrl-C."""
+def _note_signals() -> list[int]:
+    """Ctrl-C and SIGTERM both stop a command. Returns a list to which each of them adds its number."""
 
     def interrupt(number: int, frame: object) -> None:
-        interrupts.append(number)
-        logging.disable()  # or Prefect would log a traceback for each step that it cut short
+        signals.append(number)
+        logging.disable()  # or Prefect would log a traceback for each stage that was stopped
         raise KeyboardInterrupt
 
-    interrupts: list[int] = []
+    signals: list[int] = []
+    signal.signal(signal.SIGTERM, interrupt)
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # a shell's background job ignores it
         signal.signal(signal.SIGINT, interrupt)
-    return interrupts
+    return signals
 
 
-def _exit(code: int, message: str) -> NoReturn:
-    from p3.terminal import say
-
-    say(f"p3: {message}")
-    sys.exit(code)
+def _exit_interrupted(signal_number: int) -> NoReturn:
+    say("p3: Interrupted. What was committed is safe, and the same command continues from there.")
+    if any(not thread.daemon for thread in threading.enumerate() if thread is not threading.current_thread()):
+        sys.stdout.flush()
+        os._exit(128 + signal_number)  # Python would wait for the thread, which may be deep in a model for minutes
+    sys.exit(128 + signal_number)

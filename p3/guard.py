@@ -1,4 +1,4 @@
-"""What happens round every command: URLs are refused as paths, and the warehouse learns what it must."""
+"""What every command does first: refuse URLs as paths, finish a stopped `p3 forget`, and record an early failure."""
 
 import functools
 from collections.abc import Callable
@@ -22,7 +22,7 @@ def guarded(command: Callable[..., None]) -> Callable[..., None]:
 
         folder = warehouse_folder(given["warehouse"])
         _finish_forgetting(folder)
-        if command.__name__ not in _MONITORED or given.get("dry_run"):
+        if command.__name__ not in _MONITORED or given.get("dry_run") or given.get("plan"):
             return command(**given)
         from tasks.upkeep.health import early_failure_recorded
 

@@ -7,6 +7,8 @@ import typer
 
 from p3core.errors import InputError
 
+FAILED, BAD_INPUT, DEGRADED = 1, 2, 3  # exit codes
+
 Warehouse = Annotated[str | None, typer.Option(metavar="FOLDER", help="The warehouse. By default ./p3-warehouse.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 Input = Annotated[str, typer.Argument(metavar="INPUT", help="A text file, - for standard input, a URL or any dump.")]
@@ -24,7 +26,7 @@ Outlets = Annotated[list[str] | None, typer.Option("--outlet", metavar="NAME", h
 Methods = Annotated[
     list[str] | None, typer.Option("--method", metavar="METHOD", help="This method. It can be repeated.")
 ]
-Words = Annotated[int | None, typer.Option(help="About how long a summary is to be. By default 60.")]
+Words = Annotated[int | None, typer.Option(help="About how long a summary is to be. By default 90.")]
 
 
 def day(help_text: str) -> object:

@@ -1,11 +1,13 @@
 """The tables that close a run, and that `p3 status` shows."""
 
 import json
+import shlex
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from p3.terminal import plain, print_table, say
 from tasks.publish.tallies import main_figures
+from warehouse.files import REPORT
 from warehouse.store import Row, Warehouse
 
 if TYPE_CHECKING:
@@ -40,7 +42,7 @@ _FETCH_RATES = """
     FROM (FROM fetch_rates WHERE run_id = ?) GROUP BY GROUPING SETS ((side, outlet), (side))
     HAVING outlet IS NOT NULL OR grouping(outlet) = 1 ORDER BY outlet IS NOT NULL, 1, tried DESC, outlet"""
 _UNRATED_SHOWN = 15
-_FEW = 30
+ENOUGH_TO_RANK = 30  # test articles
 
 
 def rows_read(counts: "Counts") -> str:
@@ -95,10 +97,10 @@ def print_models(warehouse: Warehouse) -> None:
 def print_figures(warehouse: Warehouse, datasets: list[str]) -> None:
     for dataset in dict.fromkeys(datasets):
         rows = [row | {"method": method_name(row)} for row in main_figures(warehouse, [dataset])]
-        title = f"Figures on {dataset}. Self-graded ones never rank methods; suc_gain is over plain."
+        title = f"Figures on {dataset}. suc is the share that keeps the stance, and suc_gain its gain over plain."
         print_figure_table(("task", "method", "metric", "scorer"), rows, title)
-        if (n := max((int(row["n"]) for row in rows), default=_FEW)) < _FEW:
-            print(f"{n} articles are too few to rank the methods: mind the intervals.")
+        if (n := max((int(row["n"]) for row in rows), default=ENOUGH_TO_RANK)) < ENOUGH_TO_RANK:
+            print(f"{n} articles are too few to rank the methods, as the intervals show.")
 
 
 def print_cases(warehouse: Warehouse, datasets: list[str]) -> None:
@@ -146,10 +148,11 @@ def print_figure_table(names: Sequence[str], rows: list[Row], title: str, digits
 
 
 def print_location(warehouse: Warehouse) -> None:
-    print(plain(f"\nResults: duckdb -readonly {warehouse.folder / 'p3.duckdb'}"))
-    print(plain(f"     or: p3 query --warehouse {warehouse.folder} 'SHOW TABLES'"))
-    if (report := warehouse.folder / "report.html").exists():
-        print(plain(f" Report: {report.as_uri()}"))
+    print()
+    if (report := warehouse.folder / REPORT).exists():
+        print(plain(f"Open the report: {report.as_uri()}"))
+    print(plain(f"Query the tables: p3 query --warehouse {shlex.quote(str(warehouse.folder))} 'SHOW TABLES'"))
+    print(plain(f"Or in DuckDB: duckdb -readonly {shlex.quote(str(warehouse.folder / 'p3.duckdb'))}"))
 
 
 def method_name(figure: Row) -> str:

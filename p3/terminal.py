@@ -1,9 +1,12 @@
 """Text for people. Whatever a headline holds, it reaches the terminal as text and not as a control code."""
 
+import logging
 import re
 import sys
 from collections.abc import Iterable, Sequence
 from typing import BinaryIO
+
+from p3core import LOGGERS
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _WIDTH_IN_A_PIPE = 200
@@ -18,6 +21,20 @@ def say(message: str) -> None:
     from p3core.progress import console
 
     console.print(plain(message), markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+class _StandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+def show_log() -> None:
+    """Print p3's progress and warnings on standard error, unless the caller has given its loggers a handler."""
+    for logger in map(logging.getLogger, LOGGERS):
+        if not logger.handlers:
+            logger.addHandler(_StandardError())
+            logger.setLevel(logging.INFO)
+            logger.propagate = False
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None) -> None:

@@ -2,16 +2,23 @@
 
 import datetime as dt
 import logging
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache, partial
+from typing import TYPE_CHECKING
 
 from rich.console import Console
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 log = logging.getLogger(__name__)
 console = Console(stderr=True)
 
 SECONDS_BETWEEN_LINES = 15
+_bars_lock = threading.Lock()
 
 
 @contextmanager
@@ -21,12 +28,8 @@ def progress(step: str, total: int | None, done: int = 0, *, is_shown: bool = Tr
         yield lambda items: None
         return
     if console.is_terminal:
-        from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
-
-        columns = (*Progress.get_default_columns(), MofNCompleteColumn(), TimeElapsedColumn())
-        with Progress(*columns, console=console, speed_estimate_period=300, redirect_stdout=False) as bar:
-            task = bar.add_task(step, total=total, completed=done)
-            yield lambda items: bar.advance(task, items)
+        with _bar(step, total, done) as advance_bar:
+            yield advance_bar
         return
 
     if total:
@@ -46,3 +49,29 @@ def progress(step: str, total: int | None, done: int = 0, *, is_shown: bool = Tr
                 log.info("%s: %s of %s, %s left", step, f"{done + finished:,}", f"{total:,}", left)
 
     yield advance
+
+
+@contextmanager
+def _bar(step: str, total: int | None, done: int) -> Iterator[Callable[[int], None]]:
+    """Steps that run at the same time share one display. A finished bar is printed above those still running."""
+    with _bars_lock:
+        bars = _display()
+        task = bars.add_task(step, total=total, completed=done)
+        bars.start()
+    try:
+        yield partial(bars.advance, task)
+    finally:
+        with _bars_lock:
+            last_state = bars.make_tasks_table(each for each in bars.tasks if each.id == task)
+            bars.remove_task(task)
+            if not bars.tasks:
+                bars.stop()
+            console.print(last_state)
+
+
+@cache
+def _display() -> "Progress":
+    from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn(), TimeElapsedColumn())
+    return Progress(*columns, console=console, speed_estimate_period=300, redirect_stdout=False, transient=True)

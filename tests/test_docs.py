@@ -66,7 +66,7 @@ def test_each_recipe_answers_alike_in_the_snapshot_and_in_p3_query(filled, numbe
 
 
 def test_the_notebook_example_runs(capsys):
-    exec(examples("researchers.md", "python")[0], {})
+    exec(examples("python.md", "python")[0], {})
     stance, summary, flip = capsys.readouterr().out.splitlines()
     assert "p_left" in stance and "minimum wage" in summary and "'reason': None" in flip
 

@@ -15,6 +15,7 @@ from warehouse.store import MERGED, Warehouse, current_rows, literal
 # Small groups let a reader skip the texts that it does not want, and keep the writer's memory low.
 _GROUP_ROWS = {"articles": 2048, "pages": 2048}
 _GROUP_BYTES = "32MB"
+RECENT_BYTES = 64_000_000  # an ordinary run merges the latest batches, up to this size
 
 Doomed = Mapping[str, tuple[str, Sequence[object]]]  # by table: a condition on its rows, and its parameters
 

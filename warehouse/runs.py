@@ -6,7 +6,7 @@ import math
 import secrets
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,6 +26,9 @@ class Run:
         self.run_id = f"{now():%Y%m%dT%H%M%S}-{secrets.token_hex(3)}"
         self.lost_sources: list[str] = []  # any entry makes the run end degraded
         self.deadline = math.inf  # by time.monotonic(). After it, long steps leave the rest to the next run
+        self.failures: list[Exception] = []  # of its stages. Any entry makes the run end failed
+        self.has_work_left = False  # whether the same run again would do more
+        self.inputs_hash: str | None = None
         self.killed: list[Row] = []  # the earlier runs that this one found dead
 
     @property
@@ -86,11 +89,14 @@ def recorded_run(
             if not alone:
                 door.close()
             yield run
-            row |= {"status": "completed"}
-            if run.lost_sources:
+            if run.failures:
+                row |= {"status": "failed", "error": _in_words(run.failures)}
+            elif run.lost_sources:
                 row |= {"status": "degraded", "error": "; ".join(run.lost_sources)}
+            else:
+                row |= {"status": "completed", "inputs_hash": run.inputs_hash}
         except BaseException as error:
-            row |= {"status": "failed", "error": str(error) or type(error).__name__}
+            row |= {"status": "failed", "error": _in_words([error])}
             raise
         finally:
             _empty_scratch(warehouse, run.run_id)  # first, so that a full disk has room for the ledger
@@ -102,14 +108,18 @@ def recorded_run(
 
 @contextmanager
 def failure_recorded(run: Run) -> Iterator[None]:
-    """For a step after the ledger's last word, which then has to be taken back."""
+    """For work that follows a recorded run. If it fails, the run's status is changed to failed."""
     try:
         yield
     except Exception as error:
         (row,) = run.warehouse.rows("SELECT * EXCLUDE (run_id) FROM runs WHERE run_id = ?", run.run_id)
         with run.batch() as batch:
-            batch.add("runs", [row | {"status": "failed", "error": str(error)}])
+            batch.add("runs", [row | {"status": "failed", "error": _in_words([*run.failures, error])}])
         raise
+
+
+def _in_words(errors: Sequence[BaseException]) -> str:
+    return "; ".join(str(error) or type(error).__name__ for error in errors)
 
 
 def is_alive(warehouse: Warehouse, run_id: str) -> bool:

@@ -371,6 +371,7 @@ TABLES = dict(
             Column("ended_at", "When it ended, in UTC", "TIMESTAMP"),
             Column("error", "Why it did not complete"),
             Column("flow_run_id", "Prefect's id for the run"),
+            Column("inputs_hash", "A hash of its settings and dumps, by which the same run again is known to be idle"),
         ),
         _table(
             "models",

@@ -175,6 +175,7 @@ class Warehouse:
             (copy.folder / BATCHES).mkdir()
             for batch in batches:
                 copy.batch_folder(batch).symlink_to(self.batch_folder(batch))
+            (copy.folder / "models").symlink_to(self.folder / "models")
             write_manifest(copy.folder, Manifest(batches))
             yield copy
 

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 from p3 import options
+from p3.pipeline import Pipeline
 
 Since = Annotated[dt.date | None, options.day("Only articles from this day on.")]
 Until = Annotated[dt.date | None, options.day("Only articles up to this day.")]
@@ -31,11 +32,9 @@ def search(
     from p3 import searching
     from p3.formats import WRITERS
     from p3.terminal import plain, say
-    from tasks.common.configuration import load_settings
     from warehouse.search import Scope
-    from warehouse.store import Warehouse
 
-    store = Warehouse(load_settings(warehouse=warehouse).warehouse)
+    store = Pipeline(warehouse).warehouse
     scope = Scope(since, until, side, outlet, topic)
     limit = _SHOWN if limit is None and form == "text" else limit
     with searching.results(store, query, scope, sort, limit) as (connection, total, sql):
@@ -61,13 +60,11 @@ def brief(
     warehouse: options.Warehouse = None,
 ) -> None:
     """Write one page on how the sides covered a subject, with its charts and tables for slides."""
-    from p3.launch import existing_warehouse
     from p3.terminal import plain
-    from tasks.common.configuration import load_settings
     from tasks.publish.brief import write_brief
     from tasks.publish.brief.subject import Subject
 
     asked = Subject(subject, since, until)
-    store = existing_warehouse(load_settings(warehouse=warehouse), "write a brief on")
+    store = Pipeline(warehouse).stored_news("write a brief on")
     page, findings = write_brief(store, asked, out or Path(f"brief-{asked.slug}"), charts, tables)
     print(plain("\n".join([*findings, "", str(page)])))

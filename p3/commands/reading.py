@@ -6,20 +6,17 @@ import sys
 from importlib import import_module
 from pathlib import Path
 from threading import Thread
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from p3 import options
-from p3.launch import DEGRADED, existing_warehouse
+from p3.options import DEGRADED
+from p3.pipeline import Pipeline
 from p3core.errors import InputError
-
-if TYPE_CHECKING:
-    from tasks.common.settings import Settings
 
 RUNS_SHOWN = 5
 _UNITS = {"m": "minutes", "h": "hours", "d": "days"}
-_READING = {"SELECT", "EXPLAIN", "PRAGMA", "CALL", "COPY", "MULTI"}  # kinds of statement
 
 
 def query(
@@ -28,29 +25,16 @@ def query(
     warehouse: options.Warehouse = None,
 ) -> None:
     """Run a SQL query on the warehouse as it is now."""
-    import duckdb
-
     from p3.formats import WRITERS
     from p3.terminal import say
-    from tasks.common.configuration import load_settings
-    from warehouse.store import Warehouse
-    from warehouse.views import VIEWS
 
-    store = Warehouse(load_settings(warehouse=warehouse).warehouse)
-    if not store.exists():
-        say(f"There is no warehouse at {store.folder} yet, so its tables are empty.")
+    pipeline = Pipeline(warehouse)
+    if not pipeline.warehouse.exists():
+        say(f"There is no warehouse at {pipeline.warehouse.folder} yet, so its tables are empty.")
     if form == "table":  # Rich loads while DuckDB works, which is outside the interpreter's lock
         Thread(target=import_module, args=["rich.table"]).start()
-    try:
-        with store.connect(sql) as connection:
-            statements = connection.extract_statements(sql)
-            if not statements or statements[-1].type.name not in _READING:
-                raise InputError("the SQL is not a query: `p3 query` reads the warehouse, and cannot change it")
-            WRITERS[form](connection, sql, sys.stdout.buffer)
-    except duckdb.Error as error:
-        if str(error).startswith("Catalog Error: Table"):  # DuckDB's own guess is among the few tables set up
-            raise InputError(f"{str(error).splitlines()[0]} The tables are {', '.join(VIEWS)}") from error
-        raise InputError(str(error)) from error
+    with pipeline.reading(sql) as connection:
+        WRITERS[form](connection, sql, sys.stdout.buffer)
 
 
 def status(
@@ -108,34 +92,33 @@ def export(
     """Write a table as Parquet, CSV, JSON lines or a Hugging Face data set, or the analysts' tables as Parquet."""
     from p3 import formats
     from p3.terminal import plain
-    from tasks.common.configuration import load_settings
     from tasks.publish.export import view_named
 
     if to is not None or not table:
         if out or form not in (None, "parquet"):
             raise InputError("--out and --format go with one TABLE, and not with --to, which always writes Parquet")
-        _export_tables(load_settings(warehouse=warehouse), to, table)
+        _export_tables(Pipeline(warehouse), to, table)
         return
     name = view_named(table)
     target = out or Path(name if form == "hf" else f"{name}.{form or 'parquet'}")
-    with existing_warehouse(load_settings(warehouse=warehouse), "export").connect(name) as connection:
+    with Pipeline(warehouse).stored_news("export").connect(name) as connection:
         formats.export(connection, name, target, form)
     print(plain(target))
 
 
-def _export_tables(settings: "Settings", to: str | None, table: str | None) -> None:
+def _export_tables(pipeline: Pipeline, to: str | None, table: str | None) -> None:
     from p3.terminal import plain
     from tasks.common.settings import ExportSettings
     from tasks.publish.export import export_tables
 
     try:
-        address = settings.export.to if to is None else ExportSettings(to).to
+        address = pipeline.settings.export.to if to is None else ExportSettings(to).to
     except ValueError as error:
         raise InputError(str(error)) from error
     if not address:
         raise InputError("name a TABLE, or say where the analysts' tables go with --to or the setting export.to")
-    tables = [table] if table else settings.export.tables
-    for name, rows in export_tables(existing_warehouse(settings, "export"), address, tables).items():
+    tables = [table] if table else pipeline.settings.export.tables
+    for name, rows in export_tables(pipeline.stored_news("export"), address, tables).items():
         print(plain(f"{rows:>9,} rows in {address.rstrip('/')}/{name}.parquet"))
 
 
@@ -150,12 +133,10 @@ def report(
 ) -> None:
     """Write one HTML page of the events and the figures, which opens offline."""
     from p3.terminal import plain
-    from tasks.common.configuration import load_settings
     from tasks.publish.report import write_report
     from warehouse.files import REPORT
-    from warehouse.store import Warehouse
 
     if since and until and since > until:
         raise InputError(f"--since {since} is after --until {until}")
-    store = Warehouse(load_settings(warehouse=warehouse).warehouse)
+    store = Pipeline(warehouse).warehouse
     print(plain(write_report(store, out or (None if store.exists() else Path(REPORT)), since, until, everything)))

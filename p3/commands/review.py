@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from p3 import options
-from p3.launch import check_methods, checked_dumps, existing_warehouse
+from p3.pipeline import Pipeline
 
 app = typer.Typer(help="Have flips or summaries reviewed blind.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -23,22 +23,20 @@ def export_sheets(
     warehouse: options.Warehouse = None,
 ) -> None:
     """Write shuffled sheets that mix the methods' outputs and name none. Flips are also mixed with real pairs."""
-    from dataclasses import replace
 
     from p3.terminal import plain
     from p3core.review.questions import FLIPS, SUMMARIES
-    from tasks.common.configuration import load_settings
     from tasks.evaluate import review
     from tasks.evaluate.trial import Trial
     from warehouse.runs import recorded_run
-    from warehouse.store import Warehouse
 
     is_of_flips = task == "flip"
-    settings = load_settings(warehouse=warehouse, limit=limit)
-    store = Warehouse(settings.warehouse) if path else existing_warehouse(settings, "review")
+    pipeline = Pipeline(warehouse, limit=limit)
+    settings, store = pipeline.settings, pipeline.warehouse if path else pipeline.stored_news("review")
     names = tuple(method or (settings.flip_methods if is_of_flips else settings.summary_methods))
-    check_methods(replace(settings, flip_methods=names * is_of_flips, summary_methods=names * (not is_of_flips)))
-    trial = Trial(checked_dumps([path], None, None) if path else None, split, names)
+    for name in names:  # a misspelt or untrained method is refused before anything slow starts
+        (pipeline.flipper(name) if is_of_flips else pipeline.summarizer(name)).model_id  # noqa: B018
+    trial = Trial(pipeline.dumps(path, None, None, None) if path else None, split, names)
     with recorded_run(store, "review export") as run:
         for file in review.export_sheets(run, settings, trial, out, reviewers, FLIPS if is_of_flips else SUMMARIES):
             print(plain(file))
@@ -50,10 +48,9 @@ def fill_sheet(
 ) -> None:
     """Have the language model of the settings answer a sheet, in a copy that is named for it."""
     from p3.terminal import plain
-    from tasks.common.configuration import load_settings
     from tasks.evaluate import review
 
-    print(plain(review.fill_sheet(load_settings().language_model, sheet)))
+    print(plain(review.fill_sheet(Pipeline().settings.language_model, sheet)))
 
 
 @app.command("import")
@@ -63,13 +60,11 @@ def import_sheets(
 ) -> None:
     """Store the answers, and print the majority votes' tables and the reviewers' agreement."""
     from p3.review_tables import print_review
-    from tasks.common.configuration import load_settings
     from tasks.evaluate import review
     from warehouse.runs import recorded_run
     from warehouse.snapshot import publish
-    from warehouse.store import Warehouse
 
-    store = Warehouse(load_settings(warehouse=warehouse).warehouse)
+    store = Pipeline(warehouse).warehouse
     with recorded_run(store, "review import") as run:
         datasets = review.import_sheets(run, paths)
     publish(store)

@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from p3.pipeline import Pipeline
 from p3core.errors import InputError
 
 File = Annotated[Path | None, typer.Option(exists=True, dir_okay=False, help="Your own copy of prefect.yaml.")]
@@ -21,19 +22,21 @@ def serve(
     file: File = None,
 ) -> None:
     """Run the half-hourly, nightly and weekly schedule on this machine, for this folder, until stopped."""
-    from p3.launch import check_methods
     from p3.terminal import say
-    from tasks.common.configuration import load_settings
-    from warehouse.store import Warehouse
 
-    check_methods(settings := load_settings())
-    (warehouse := Warehouse(settings.warehouse)).create()
+    pipeline = Pipeline()
+    for method in (
+        *map(pipeline.summarizer, pipeline.settings.summary_methods),
+        *map(pipeline.flipper, pipeline.settings.flip_methods),
+    ):
+        method.model_id  # noqa: B018  # a misspelt or untrained method is refused now, and not at night
+    (warehouse := pipeline.warehouse).create()
     if is_own := not os.environ.get("PREFECT_API_URL"):  # Prefect reads these as it is imported
         os.environ["PREFECT_API_URL"] = f"http://127.0.0.1:{port}/api"
         os.environ["PREFECT_HOME"] = str(warehouse.folder / "prefect")
     from flows import deploy
 
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # which is how a service is told to stop
     with ExitStack() as stack:
         if is_own:
             stack.enter_context(deploy.own_server(port))
@@ -45,7 +48,9 @@ def serve(
 
 def deploy(
     pool: Annotated[str | None, typer.Option(metavar="NAME", help="The work pool. By default p3.")] = None,
-    gpu_pool: Annotated[str | None, typer.Option(metavar="NAME", help="Another, for training and decoding.")] = None,
+    gpu_pool: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Another pool, for training and generating.")
+    ] = None,
     file: File = None,
 ) -> None:
     """Register the deployments with the server at PREFECT_API_URL, for this folder."""

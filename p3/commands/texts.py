@@ -8,6 +8,7 @@ import typer
 
 from p3 import answers, options
 from p3.answers import Answer
+from p3.pipeline import Pipeline
 
 if TYPE_CHECKING:
     from p3core.records import Article
@@ -24,18 +25,14 @@ def stance(
 ) -> None:
     """Read each text's stance: left, center or right, with a slant from -3 to 3."""
     from p3.inputs import read_input
-    from p3core.stance.reading import StanceReader
-    from tasks.common.configuration import load_settings
-    from tasks.common.models import current_model
-    from warehouse.store import Warehouse
 
-    settings = load_settings(warehouse=warehouse)
-    reader = StanceReader(current_model(Warehouse(settings.warehouse), "small" if small else "stance"))
+    pipeline = Pipeline(warehouse)
+    reader = pipeline.stance_reader(small)
 
     def read(articles: list["Article"]) -> list[Answer]:
         return answers.stance_answers(reader, [article.text or article.headline or "" for article in articles], explain)
 
-    articles = read_input(location, options.column_mapping(column), encoding, settings)
+    articles = read_input(location, options.column_mapping(column), encoding, pipeline.settings)
     _answer("Reading stances", articles, 1 if explain else reader.at_once, read, None if as_json else _describe_stance)
 
 
@@ -62,12 +59,9 @@ def summarize(
 ) -> None:
     """Summarise each text, keeping its stance."""
     from p3.inputs import read_input
-    from tasks.common.configuration import load_settings
-    from tasks.common.methods import Methods
-    from warehouse.store import Warehouse
 
-    settings = load_settings(warehouse=warehouse, summary_words=words)
-    summarizer = Methods(Warehouse(settings.warehouse), settings).summarizer(method)
+    pipeline = Pipeline(warehouse)
+    summarizer = pipeline.summarizer(method, words)
     summarizer.model_id  # noqa: B018  # an untrained method says so before any input is read
 
     def write(articles: list["Article"]) -> list[Answer]:
@@ -84,7 +78,7 @@ def summarize(
             lines += [f"       fault: {each['fault']}"] if each["fault"] else []
         return "\n".join(lines)
 
-    articles = read_input(location, options.column_mapping(column), encoding, settings)
+    articles = read_input(location, options.column_mapping(column), encoding, pipeline.settings)
     _answer("Summarising", articles, summarizer.at_once, write, None if as_json else describe)
 
 
@@ -110,13 +104,9 @@ def flip(
     from p3core.flip.method import Request
     from p3core.records import OTHER_SIDE
     from tasks.collect.outlets import side_finder
-    from tasks.common.configuration import load_settings
-    from tasks.common.methods import Methods
-    from warehouse.store import Warehouse
 
-    settings = load_settings(warehouse=warehouse)
-    store = Warehouse(settings.warehouse)
-    flipper, side_of = Methods(store, settings).flipper(method), side_finder(store, settings)
+    pipeline = Pipeline(warehouse)
+    flipper, side_of = pipeline.flipper(method), side_finder(pipeline.warehouse, pipeline.settings)
 
     def write(articles: list["Article"]) -> list[Answer]:
         sides = [(article.headline, side_of(article)) for article in articles]
@@ -130,7 +120,7 @@ def flip(
         return f"{row['headline'] or ''}\n  {result.format(**row)}"
 
     articles = read_input(
-        location, options.column_mapping(column), encoding, settings, with_sides=True, by_line=not whole
+        location, options.column_mapping(column), encoding, pipeline.settings, with_sides=True, by_line=not whole
     )
     shown = None if as_json else _describe_article if whole else describe
     _answer("Flipping", articles, 1 if whole else flipper.at_once, write, shown)

@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from p3 import options
-from p3.launch import existing_warehouse
+from p3.pipeline import Pipeline
 from p3core.errors import InputError
 
 if TYPE_CHECKING:
     from tasks.upkeep.mend import Damage
-    from warehouse.store import Warehouse
 
 models_app = typer.Typer(help="List the models, promote one, or roll one back.", rich_markup_mode=None)
 
@@ -29,7 +28,7 @@ def compact(
     from warehouse.runs import recorded_run
     from warehouse.snapshot import publish
 
-    store = _opened(warehouse, "compact")
+    store = Pipeline(warehouse).stored_news("compact")
     if drop_damaged and (mended := mend(store, _confirm_mending)):
         lost = sum(damage.lost for damage in mended)
         print(f"Restored {sum(damage.rows for damage in mended) - lost:,} rows, and gave up {lost:,}")
@@ -45,7 +44,7 @@ def doctor(warehouse: options.Warehouse = None) -> None:
     from p3.terminal import plain
     from tasks.upkeep.doctor import examine
 
-    if not (findings := examine(_opened(warehouse, "examine"))):
+    if not (findings := examine(Pipeline(warehouse).stored_news("examine"))):
         print("The warehouse is sound: its manifest, batches, spares, snapshot and models show no damage.")
         return
     for finding in findings:
@@ -75,15 +74,14 @@ def forget(
 ) -> None:
     """Remove articles for good, with their pages and all that was derived from them, and keep them out."""
     from p3.terminal import say
-    from tasks.common.configuration import load_settings
     from tasks.upkeep import forget as forgetting
     from warehouse.runs import recorded_run
 
     if not (outlet or url):
         raise InputError("give --outlet or --url")
-    settings = load_settings(warehouse=warehouse)
-    store = existing_warehouse(settings, "forget")
-    request = forgetting.request_for(store, settings, outlet or [], url or [])
+    pipeline = Pipeline(warehouse)
+    store = pipeline.stored_news("forget")
+    request = forgetting.request_for(store, pipeline.settings, outlet or [], url or [])
     if dry_run or (sys.stdin.isatty() and not (yes or undo)):
         print(f"{len(forgetting.articles_named(store, request)):,} stored articles match")
         if dry_run or not typer.confirm("Remove them for good?"):
@@ -109,7 +107,7 @@ def list_models(context: typer.Context, warehouse: options.Warehouse = None) -> 
     """Each model, whether it is in use, and why."""
     from p3.overview import print_models
 
-    print_models(_opened(warehouse or context.obj, "have models of"))
+    print_models(Pipeline(warehouse or context.obj).stored_news("have models of"))
 
 
 @models_app.command()
@@ -126,21 +124,15 @@ def rollback(context: typer.Context, role: str, warehouse: options.Warehouse = N
 
 def _change(warehouse: str | None, action: str, name: str) -> None:
     from p3.overview import print_models
-    from tasks.common.configuration import load_settings
     from tasks.common.models import promote, roll_back
     from tasks.score.stances import score_stances
     from warehouse.runs import recorded_run
     from warehouse.snapshot import publish
 
-    store = _opened(warehouse, "have models of")
+    pipeline = Pipeline(warehouse)
+    store = pipeline.stored_news("have models of")
     with recorded_run(store, f"models {action}") as run:
         (promote if action == "promote" else roll_back)(run, name)
-        score_stances(run, load_settings(warehouse=warehouse))  # `stances` shows only the current model's
+        score_stances(run, pipeline.settings)  # `stances` shows only the current model's
     publish(store)
     print_models(store)
-
-
-def _opened(warehouse: str | None, purpose: str) -> "Warehouse":
-    from tasks.common.configuration import load_settings
-
-    return existing_warehouse(load_settings(warehouse=warehouse), purpose)

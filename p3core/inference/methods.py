@@ -7,13 +7,14 @@ from p3core.errors import InputError
 from p3core.inference.pretrained import device
 
 ON_A_GPU = 4  # times the batch
+BATCH_SECONDS = 20
 
 
 class Method:
     kind: ClassVar[str]
     takes: ClassVar[str | None] = None  # what its argument is, if it can have one
     is_baseline: ClassVar[bool] = True
-    batch_size: int  # about what two cores write in 20 seconds
+    batch_size: int  # about what two cores write in BATCH_SECONDS
 
     def __init__(self, argument: str = "") -> None:
         self.argument, self.name = argument, f"{self.kind}:{argument}" if argument else self.kind

@@ -82,6 +82,10 @@ def checkpoint(name: str) -> Path:
     return folder if folder and _is_whole(folder) else download(name)
 
 
+def is_on_disk(name: str) -> bool:
+    return Path(name).is_dir() or bool((folder := _snapshot(name)) and any(folder.glob("*.safetensors")))
+
+
 def download(name: str) -> Path:
     """Fetches the files that the cache lacks. One that has weights keeps its commit, so that a name stays one model."""
     from huggingface_hub import snapshot_download

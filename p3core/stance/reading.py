@@ -61,7 +61,7 @@ class StanceReader:
     def all(self, texts: Sequence[str]) -> list[Reading]:
         """The same, showing its progress."""
         found: list[Reading] = []
-        with progress(f"Reading with {self.model_id}", len(texts)) as advance:
+        with progress(f"Reading with the {self._stored.card.role} model", len(texts)) as advance:
             for some in in_batches(texts, self.at_once):
                 found += self(some)
                 advance(len(some))

@@ -23,13 +23,25 @@ def load_settings(**flags: object) -> Settings:
         values = tomllib.loads(FILE.read_text("utf-8-sig")) if FILE.exists() else {}
     except ValueError as error:
         raise InputError(f"{FILE}: {error}") from error
-    _refuse_unknown_keys(values, Settings, "")
+    _refuse_unknown_keys(values, Settings, "", f"{FILE}: ")
+    _refuse_unknown_keys(flags, Settings, "", "")
     _read_variables(values, Settings, "P3_")
-    values |= {name: value for name, value in flags.items() if value is not None}
+    for name, value in flags.items():
+        if isinstance(value, dict) and isinstance(values.get(name), dict):
+            values[name] |= value
+        elif value is not None:
+            values[name] = value
     try:
         return msgspec.convert(values, Settings, strict=False)
     except msgspec.ValidationError as error:
         raise InputError(f"a setting in {FILE}, a P3_ variable or a flag is wrong: {error}") from error
+
+
+def changed(settings: Settings, **changes: Any) -> Settings:
+    try:
+        return dataclasses.replace(settings, **changes)
+    except ValueError as error:
+        raise InputError(str(error)) from error
 
 
 def warehouse_folder(flag: str | None = None) -> str:
@@ -44,17 +56,17 @@ def warehouse_folder(flag: str | None = None) -> str:
     return Settings.warehouse
 
 
-def _refuse_unknown_keys(values: object, kind: Any, path: str) -> None:
+def _refuse_unknown_keys(values: object, kind: Any, path: str, source: str) -> None:
     """A misspelt key would otherwise leave a source on that the user meant to turn off."""
     for key, value in values.items() if isinstance(values, dict) else ():
         if dataclasses.is_dataclass(kind):
             fields = {field.name: field.type for field in dataclasses.fields(kind)}
             if key not in fields:
                 near = difflib.get_close_matches(key.lower(), fields, 1, 0)
-                raise InputError(f"{FILE}: there is no setting {path}{key}. The nearest is {path}{near[0]}")
-            _refuse_unknown_keys(value, fields[key], f"{path}{key}.")
+                raise InputError(f"{source}there is no setting {path}{key}. The nearest is {path}{near[0]}")
+            _refuse_unknown_keys(value, fields[key], f"{path}{key}.", source)
         elif typing.get_origin(kind) is dict:
-            _refuse_unknown_keys(value, typing.get_args(kind)[1], f"{path}{key}.")
+            _refuse_unknown_keys(value, typing.get_args(kind)[1], f"{path}{key}.", source)
 
 
 def _read_variables(values: dict[str, Any], kind: Any, prefix: str) -> None:

@@ -20,18 +20,23 @@ from warehouse.store import IN_LIST, Warehouse
 
 
 class Methods:
-    """They share their models, and load them on first use. Sent to a worker, they meet those that it has loaded."""
+    """The methods share their models, and load them on first use. A Ray worker keeps them loaded between batches."""
 
     def __init__(self, warehouse: Warehouse, settings: Settings, in_use: dict[str, Model] | None = None) -> None:
         self.warehouse, self.settings = warehouse, settings
-        self._in_use = in_use or models_in_use(warehouse, settings)  # fixed now, since a promotion may come meanwhile
+        self.in_use = in_use or models_in_use(warehouse, settings)  # fixed now, since a promotion may come meanwhile
         self.summarizer, self.flipper = lru_cache(4)(self._summarizer), lru_cache(4)(self._flipper)
         self._summary_tools = lru_cache(self._load_summary_tools)
 
     def __reduce__(self) -> tuple[Callable[[bytes], "Methods"], tuple[bytes]]:
-        return _in_this_worker, (
-            msgspec.json.encode([self.warehouse.folder, self.settings, self._in_use], enc_hook=str),
-        )
+        return _loaded, (self._described(),)
+
+    def shared(self) -> "Methods":
+        """The same methods, with the models that this process has already loaded for them."""
+        return _loaded(self._described())
+
+    def _described(self) -> bytes:
+        return msgspec.json.encode([self.warehouse.folder, self.settings, self.in_use], enc_hook=str)
 
     def _summarizer(self, name: str) -> Summarizer:
         return summarize.summarizer(name, self._summary_tools())
@@ -39,7 +44,7 @@ class Methods:
     def _flipper(self, name: str) -> Flipper:
         settings = self.settings
         tools = FlipTools(
-            self._in_use["flipper"],
+            self.in_use["flipper"],
             settings.entailment_model,
             settings.language_model,
             self._trained,
@@ -47,7 +52,7 @@ class Methods:
         return flip.flipper(name, tools)
 
     def _load_summary_tools(self) -> summarize.Tools:
-        settings, guide = self.settings, self._in_use["guide"]
+        settings, guide = self.settings, self.in_use["guide"]
         return summarize.Tools(
             load_stance(guide),
             guide.model_id,
@@ -58,7 +63,7 @@ class Methods:
             settings.p3sum,
             self._trained,
             self._written,
-            self._in_use["summarizer"],
+            self.in_use["summarizer"],
             settings.summary_writer,
         )
 
@@ -72,11 +77,11 @@ class Methods:
         return {by_hash[row["input_hash"]]: row["summary"] for row in rows}
 
     def _trained(self, role: str) -> Model:
-        return self._in_use.get(role) or untrained(role)
+        return self.in_use.get(role) or untrained(role)
 
 
-@lru_cache(1)
-def _in_this_worker(described: bytes) -> Methods:
+@lru_cache(2)
+def _loaded(described: bytes) -> Methods:
     shape = tuple[str, Settings, dict[str, Model]]
     folder, settings, in_use = msgspec.json.decode(described, type=shape, dec_hook=lambda _, text: Path(text))
     return Methods(Warehouse(folder), settings, in_use)

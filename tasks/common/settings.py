@@ -1,4 +1,4 @@
-"""What users can set. Each field is a key of p3.toml; docs/running.md describes them."""
+"""What users can set. Each field is a key of p3.toml; docs/settings.md describes them."""
 
 import re
 from dataclasses import dataclass, field
@@ -14,8 +14,7 @@ ALLSIDES_URL = "https://www.allsides.com"
 ANALYSTS_TABLES = (
     *("outlets", "events", "articles", "event_articles", "stances", "summaries", "flips", "event_sides"),
     *("stories", "story_articles", "blindspots", "event_framing", "framing_sentences", "topic_terms", "topic_shares"),
-    *("topic_coverage", "outlet_drift", "word_bias", "summary_trust", "leaderboard"),
-    *("topic_shares", "stories", "story_events", "blindspots", "event_framing", "topic_terms"),
+    *("story_events", "topic_coverage", "outlet_drift", "word_bias", "summary_trust", "leaderboard"),
 )
 
 
@@ -61,8 +60,11 @@ class RunnerSettings:
     kind: Literal["threads", "ray"] = "threads"
     address: str = "auto"  # of a Ray cluster that is running
     gpu: bool = False  # whether training and decoding must have one
+    heavy_stages: int = 1  # how many stages may run a model at the same time
 
     def __post_init__(self) -> None:
+        if self.heavy_stages < 1:
+            raise ValueError("runner.heavy_stages must be 1 or more")
         if self.address in ("", "local"):
             raise ValueError("runner.address must name a Ray cluster that is running: p3 starts none")
 

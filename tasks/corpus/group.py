@@ -41,6 +41,10 @@ def group_events(run: Run, settings: Settings) -> None:
                 advance(_commit(run, grouper.group([Item(**row) for row in chunk])))
 
 
+def count_ungrouped(warehouse: Warehouse) -> int:
+    return _counts(warehouse)[0].total()
+
+
 def _counts(warehouse: Warehouse) -> tuple[Counter[Any], Counter[Any]]:
     """The articles of each day, or of None, without an event and with one."""
     rows = warehouse.rows(f"SELECT date, count(*) AS n, count(event_id) AS done FROM ({ITEMS}) GROUP BY date")

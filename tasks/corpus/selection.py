@@ -1,27 +1,31 @@
-"""Which articles a run generates for: the same ones every time."""
+"""Which articles a run summarises and flips. The same selection always gives the same articles."""
 
 import datetime as dt
+from dataclasses import dataclass
 
 from tasks.corpus.articles import STORED_READABLE
-from warehouse.runs import Run
+from warehouse.store import Warehouse
 
-_DATED = f"""SELECT article_id, max(coalesce(e.date, a.date)) AS day, arg_max(event_id, (e.date, event_id)) AS event_id
-            FROM {STORED_READABLE} a LEFT JOIN event_articles USING (article_id) LEFT JOIN events e USING (event_id)
-            GROUP BY article_id"""
-
-
-def newest_articles(
-    run: Run, limit: int | None, since: dt.date | None = None, until: dt.date | None = None
-) -> list[str]:
-    """The ids of the `limit` articles of the newest events, newest first."""
-    sql = f"""SELECT article_id FROM ({_DATED}) WHERE ($1::DATE IS NULL OR day >= $1)
-              AND ($2::DATE IS NULL OR day <= $2)
-              ORDER BY day DESC NULLS LAST, event_id, article_id LIMIT $3"""
-    return [row["article_id"] for row in run.warehouse.rows(sql, since, until, limit)]
+_CHOSEN = f"""
+    SELECT article_id FROM (
+        SELECT article_id, max(coalesce(e.date, a.date)) AS day, arg_max(event_id, (e.date, event_id)) AS event_id
+        FROM {STORED_READABLE} a LEFT JOIN event_articles USING (article_id) LEFT JOIN events e USING (event_id)
+        GROUP BY article_id)
+    WHERE ($2::DATE IS NULL OR day >= $2) AND ($3::DATE IS NULL OR day <= $3)
+    QUALIFY $4::INTEGER IS NULL OR day > least(max(day) OVER (), $5::DATE) - $4::INTEGER
+    ORDER BY day DESC NULLS LAST, event_id, article_id LIMIT $1"""
 
 
-def recent_articles(run: Run, days: int) -> list[str]:
-    """Those of the last `days` days that have news. A date in the future does not move the window."""
-    sql = f"""SELECT article_id FROM ({_DATED}) QUALIFY day > least(max(day) OVER (), $1::DATE) - $2::INTEGER
-              ORDER BY day DESC, event_id, article_id"""
-    return [row["article_id"] for row in run.warehouse.rows(sql, dt.date.today(), days)]
+@dataclass(frozen=True)
+class Selection:
+    """An article's day is that of its event, so that an event is never cut in two by a date."""
+
+    limit: int | None = None
+    since: dt.date | None = None
+    until: dt.date | None = None
+    days: int | None = None  # counted back from the newest news. A date in the future does not move them
+
+    def article_ids(self, warehouse: Warehouse) -> list[str]:
+        """Newest first."""
+        rows = warehouse.rows(_CHOSEN, self.limit, self.since, self.until, self.days, dt.date.today())
+        return [row["article_id"] for row in rows]

@@ -53,8 +53,7 @@ def evaluate_summaries(run: Run, settings: Settings, trial: Trial) -> None:
         log.info("Summaries are not evaluated: %s", why)
         return
     methods = Methods(run.warehouse, settings)
-    asked = [*(trial.methods or (("plain", "lead") if own else settings.summary_methods))]
-    asked += [name for name in trial.versus if not own or name != trial.name]
+    asked = method_names(settings, trial)
     drafters = {name: drafter.name for name in asked if (drafter := methods.summarizer(name).drafter)}
     names = [*drafters.values(), *asked]  # a draft is written first, and once for a whole sweep
     sample.rows = _with_references(run, methods, sample.rows, trial.reference)
@@ -73,6 +72,12 @@ def evaluate_summaries(run: Run, settings: Settings, trial: Trial) -> None:
     readers = {name: _Reader(model.model_id, load_stance(model)) for name, model in models.items()}
     scores = [*_scores(run, settings, trial, outputs, readers), *_changes(outputs, drafters)]
     _store(run, trial, sample, scores, readers, BASELINE in names)
+
+
+def method_names(settings: Settings, trial: Trial) -> list[str]:
+    """Those of p3's methods that the trial runs."""
+    names = trial.methods or (("plain", "lead") if trial.summaries else settings.summary_methods)
+    return [*names, *(name for name in trial.versus if not trial.summaries or name != trial.name)]
 
 
 def sample_summaries(run: Run, settings: Settings, trial: Trial) -> list[Row]:

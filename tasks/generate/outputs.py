@@ -4,6 +4,7 @@ import json
 import logging
 import time
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from functools import cache, partial
 from itertools import takewhile
 from typing import Any
@@ -29,19 +30,24 @@ _IS_SETTLED = f"NOT coalesce(starts_with(reason, '{FAILED}') OR reason = '{NO_AN
 
 
 def write_outputs(
-    run: Run, settings: Settings, kind: OutputKind, article_ids: list[str], regenerate: bool = False
+    run: Run,
+    settings: Settings,
+    kind: OutputKind,
+    article_ids: list[str],
+    regenerate: bool = False,
+    most: int | None = None,
 ) -> None:
     """With `regenerate`, outputs that an earlier model wrote are written again by the current one."""
     methods = Methods(run.warehouse, settings)
-    for name, jobs in jobs_by_method(methods, kind, article_ids, regenerate):
+    for name, jobs in jobs_by_method(methods, kind, article_ids, regenerate, most):
         generate(run, methods, kind, name, jobs)
 
 
 def jobs_by_method(
-    methods: Methods, kind: OutputKind, article_ids: list[str], regenerate: bool
+    methods: Methods, kind: OutputKind, article_ids: list[str], regenerate: bool, most: int | None
 ) -> Iterator[tuple[str, list[Row]]]:
     """The quickest method comes first, so that each gets some of a time budget. Baselines are left to evaluations."""
-    jobs, names = kind.jobs(methods.warehouse, article_ids), kind.method_names(methods.settings)
+    jobs, names = kind.jobs(methods.warehouse, article_ids)[:most], kind.method_names(methods.settings)
     for name in sorted(names, key=lambda name: -kind.method(methods, name).batch_size):
         if not (method := kind.method(methods, name)).is_baseline:
             kept = set() if regenerate else _made_before_a_promotion(methods.warehouse, kind, method, jobs)
@@ -105,16 +111,21 @@ def generate(run: Run, methods: Methods, kind: OutputKind, name: str, jobs: list
 
     # Batches are cut in the jobs' order, so a run that resumes decodes the same batches as one that was not stopped.
     chunks = takewhile(lambda _: not run.is_out_of_time, in_batches(rows, method.at_once))
-    calls, left = ((methods, kind, name, chunk) for chunk in chunks), len(rows)
-    with progress(f"Writing {kind.table} with {name}", len(jobs), len(jobs) - len(rows)) as advance:
-        for written, seconds in spread(decode, calls, is_neural=method.model_id is not None):
+    results = spread(decode, ((methods, kind, name, chunk) for chunk in chunks), method.model_id is not None)
+    left = len(rows)
+    with progress(f"Writing {kind.table} with {name}", len(jobs), len(jobs) - left) as advance, closing(results):
+        for written, seconds in results:
+            failures = [row for row in written if (row["reason"] or "").startswith((FAILED, NO_ANSWER))]
             with run.batch() as batch:
                 batch.add(kind.table, written)
                 batch.add("timings", [{"output_id": row["output_id"], "seconds": seconds} for row in written])
-                failures = (row for row in written if (row["reason"] or "").startswith((FAILED, NO_ANSWER)))
                 batch.add("rejects", [_reject(row) for row in failures])
+            if failures:
+                run.has_work_left = True
             advance(len(written))
             left -= len(written)
+            if run.is_out_of_time:
+                break
     if left:
         log.info("The time is up: %s %s by %s are left for the next run", f"{left:,}", kind.table, name)
 

@@ -14,7 +14,7 @@ from tasks.common.models import current_model, register_starters
 from tasks.common.settings import Settings
 from tasks.corpus.articles import HAS_TEXT, STORED_READABLE, read_stored
 from warehouse.runs import Run
-from warehouse.store import Row
+from warehouse.store import Row, Warehouse
 
 log = logging.getLogger(__name__)
 
@@ -27,33 +27,38 @@ _UNREAD = """SELECT article_id FROM {} a ANTI JOIN (FROM stored_stances WHERE li
 
 def score_stances(run: Run, settings: Settings) -> None:
     register_starters(run)
-    rows, most = run.warehouse.rows, settings.stance_limit
-    main, small = (current_model(run.warehouse, role) for role in ("stance", "small"))
-    if not is_slow(main):
-        _read(run, main, rows(_UNREAD.format(_READABLE), [main.model_id]))
-        return
-    unread = {row["article_id"]: row for row in rows(_UNREAD.format(_READABLE), [main.model_id, small.model_id])}
-    newest = {row["article_id"]: row for row in rows(_UNREAD.format(_NEWEST), most, [main.model_id])}
-    if len(unread) <= most:
-        newest |= unread
-    if backlog := [row for article_id, row in unread.items() if article_id not in newest]:
-        log.info(
-            "The small stance model reads a backlog of %s articles. It is quick and less accurate. "
-            "The full model reads the newest %s: raise the setting stance_limit for more.",
-            f"{len(backlog):,}",
-            f"{most:,}",
-        )
-    _read(run, small, backlog)
-    _read(run, main, list(newest.values()))
+    for model, article_ids in unread_by_model(run.warehouse, settings):
+        if model.card.role == "small":
+            log.info(
+                "The small stance model reads a backlog of %s articles. It is quick and less accurate. "
+                "The full model reads the newest %s: raise the setting stance_limit for more.",
+                f"{len(article_ids):,}",
+                f"{settings.stance_limit:,}",
+            )
+        _read(run, model, article_ids)
 
 
-def _read(run: Run, model: Model, articles: list[Row]) -> None:
-    if not articles:
-        return
+def unread_by_model(warehouse: Warehouse, settings: Settings) -> list[tuple[Model, list[str]]]:
+    """Each model that has articles to read, with their ids."""
+
+    def unread(source: str, *parameters: object) -> set[str]:
+        return {row["article_id"] for row in warehouse.rows(_UNREAD.format(source), *parameters)}
+
+    main, small = (current_model(warehouse, role) for role in ("stance", "small"))
+    if is_slow(main):
+        backlog = unread(_READABLE, [main.model_id, small.model_id])
+        newest = unread(_NEWEST, settings.stance_limit, [main.model_id])
+        newest |= backlog if len(backlog) <= settings.stance_limit else set()
+    else:
+        backlog, newest = set(), unread(_READABLE, [main.model_id])
+    return [(model, sorted(ids)) for model, ids in ((small, backlog - newest), (main, newest)) if ids]
+
+
+def _read(run: Run, model: Model, article_ids: list[str]) -> None:
     reader = StanceReader(model)
-    stored = read_stored(run.warehouse, [row["article_id"] for row in articles], "text, text_hash, fingerprints")
+    stored = read_stored(run.warehouse, article_ids, "text, text_hash, fingerprints")
     chunks = (part for chunk in stored for part in in_batches(chunk, reader.at_once))
-    with progress("Reading stances", len(articles)) as advance:
+    with progress("Reading stances", len(article_ids)) as advance:
         for first in chunks:
             commit_at = time.monotonic() + SECONDS_BETWEEN_COMMITS
             with run.batch() as batch:

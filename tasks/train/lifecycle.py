@@ -2,8 +2,9 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from p3core.corpus.fingerprints import Fingerprints, pooled
 from p3core.metrics.intervals import Figure, mean
 from p3core.training.cards import Card, Model, save_fingerprints
 from tasks.common import models
+from tasks.common.workers import is_on_cluster
+from tasks.train.training import StanceRole
 from warehouse.runs import Run
 from warehouse.store import Row
 
@@ -32,7 +35,9 @@ class Plan(NamedTuple):
 def train(run: Run, role: str, plan_for: Callable[[Model | None], Plan | None]) -> None:
     """`plan_for` is given the model in use, and answers None where there is nothing to train."""
     warehouse = run.warehouse
-    with warehouse.lock("train"):
+    family = "stance" if role in get_args(StanceRole) else role  # the guide and the judge depend on each other
+    # On one machine trainings take turns, since each uses all its cores or its GPU. A cluster has room for several.
+    with warehouse.lock(f"train-{family}"), nullcontext() if is_on_cluster() else warehouse.lock("train"):
         models.register_starters(run)
         incumbent = models.current_model(warehouse, role) if role in models.ROLES else models.own_model(warehouse, role)
         if not (plan := plan_for(incumbent)):

@@ -14,15 +14,17 @@ import requests
 import yaml
 from cronsim import CronSim
 
+from flows import selections
 from flows.deploy import FILE, _placed, is_due
+from flows.execute import as_flow
 from flows.folder import taking_turns
-from flows.scrape import scrape
-from tasks.collect.scrape.scope import Scope
+from tasks.collect.scrape.scope import Scope, Sources
 from tasks.common.configuration import load_settings
 from tasks.common.settings import Settings
 from tests.invented_web import Web, sample_stories
 from tests.news import corpus, write_jsonl
 from tests.processes import free_port, processes_in, wait_until
+from warehouse.runs import is_any_alive
 
 SETTINGS = 'limit = 2\ngroup = false\nsummary_methods = ["extractive"]\nflip_methods = ["copy"]\n'
 
@@ -33,11 +35,13 @@ def test_a_run_is_due_once_its_time_has_passed_in_its_own_zone(last, expected):
     assert is_due(schedules, last and dt.datetime.fromisoformat(last), now) is expected
 
 
-def test_with_a_gpu_pool_the_night_hands_decoding_to_a_worker_that_must_have_one():
-    common = {"work_pool": {"name": "p3", "job_variables": {"env": {}}}, "parameters": {}}
-    nightly, generate = (_placed(common | {"name": name}, None, "big") for name in ("nightly", "generate"))
-    assert (nightly["work_pool"]["name"], nightly["parameters"]["generate_by"]) == ("p3", "p3-generate/generate")
-    assert generate["work_pool"] == {"name": "big", "job_variables": {"env": {"P3_RUNNER__GPU": "true"}}}
+def test_with_a_gpu_pool_only_training_and_generating_go_to_it():
+    placed = {each["name"]: _placed(each, None, "big") for each in yaml.safe_load(FILE.read_text())["deployments"]}
+    on_gpu = {name: each["work_pool"] for name, each in placed.items() if each["work_pool"]["name"] == "big"}
+    assert on_gpu.keys() == {"train", "generate"}
+    assert all(pool["job_variables"]["env"]["P3_RUNNER__GPU"] == "true" for pool in on_gpu.values())
+    assert placed["nightly"]["parameters"]["generate_by"] == "p3-generate/generate"
+    assert placed["weekly"]["parameters"]["train_by"] == "p3-train/train"
 
 
 def test_the_feeds_are_read_at_least_hourly_in_a_queue_of_their_own():
@@ -64,8 +68,8 @@ with taking_turns(Settings({str(warehouse.folder)!r}), "nightly"): input("held")
 def test_a_proxys_password_is_in_nothing_that_prefect_stores(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("P3_FETCH__PROXY", "http://ida:hunter2@127.0.0.1:3128")
-    parameters = scrape.validate_parameters({"settings": load_settings(), "scope": Scope()})
-    stored = json.dumps(scrape.serialize_parameters(parameters))
+    parameters = {"settings": load_settings(), "request": selections.scrape(Scope(), Sources.ALL)}
+    stored = json.dumps(as_flow(parameters["request"]).serialize_parameters(parameters))
     assert "http://127.0.0.1:3128" in stored and "hunter2" not in stored + repr(parameters)
     assert "hunter2" in parameters["settings"].fetch.allowing([]).proxy.with_password
 
@@ -88,7 +92,7 @@ def test_serve_catches_up_and_each_deployment_ends_green_until_a_source_dries_up
             time.sleep(2)
             assert server.poll() is None
             final = {"state": {"type": {"any_": ["COMPLETED", "FAILED", "CRASHED"]}}}
-            heavy = {"name": {"any_": ["nightly", "weekly", "new-dump", "backfill", "generate"]}}
+            heavy = {"name": {"any_": ["nightly", "weekly", "new-dump", "backfill", "generate", "train"]}}
             runs = api("flow_runs/filter", {"flow_runs": final, "deployments": heavy, "sort": "START_TIME_ASC"})
             return len(runs) >= count and [(run["state"]["type"], run["state"]["message"]) for run in runs]
 
@@ -98,7 +102,7 @@ def test_serve_catches_up_and_each_deployment_ends_green_until_a_source_dries_up
         (deployment,) = api("deployments/filter", {"deployments": {"name": {"any_": [name]}}})
         api(f"deployments/{deployment['id']}/create_flow_run", {"parameters": parameters})
 
-    environment = os.environ | {"PREFECT_WORKER_QUERY_SECONDS": "1"}
+    environment, held = os.environ | {"PREFECT_WORKER_QUERY_SECONDS": "2"}, warehouse.lock("train")
     with subprocess.Popen(
         [sys.executable, "-m", "p3", "serve", "--port", str(port)], cwd=tmp_path, env=environment
     ) as server:
@@ -110,7 +114,9 @@ def test_serve_catches_up_and_each_deployment_ends_green_until_a_source_dries_up
             api("events", [event | {"id": str(uuid.uuid4()), "occurred": dt.datetime.now(dt.UTC).isoformat()}])
             trigger("backfill", since="2024-03-01", until="2024-03-03")
             trigger("generate")
-            assert [state for state, _ in ended(6)] == ["COMPLETED"] * 6, ended(6)
+            trigger("backfill", since="2024-03-01", until="2024-03-03", plan=True)
+            trigger("train", models=["stance", "summarizer"], minutes=0)
+            assert [state for state, _ in ended(8)] == ["COMPLETED"] * 8, ended(8)
             flows = sorted(row["flow"] for row in warehouse.rows("FROM runs WHERE status = 'completed'"))
             assert "feeds" in flows
             assert [flow for flow in flows if flow != "feeds"] == [
@@ -119,16 +125,22 @@ def test_serve_catches_up_and_each_deployment_ends_green_until_a_source_dries_up
                 "nightly",
                 "run",
                 "run",
+                "train stance summarizer",
                 "weekly",
             ]
             assert len(warehouse.rows("FROM summaries JOIN articles USING (article_id) WHERE url LIKE 'https%'")) == 9
             assert (tmp_path / "tables" / "event_sides.parquet").exists()
-            assert "p3-counts" in {artifact["key"] for artifact in api("artifacts/filter")}
+            assert {"p3-counts", "p3-plan"} <= {artifact["key"] for artifact in api("artifacts/filter")}
 
             web.refuse(web.allsides)
             trigger("nightly")
-            state, message = ended(7)[-1]
-            assert state == "FAILED" and "without what it used to have" in message
+            state, message = ended(9)[-1]
+            assert state == "FAILED" and "lost sources that used to give articles" in message
+
+            held.acquire()  # so that a run is under way when the signal comes
+            trigger("train", models=["pointer-generator"])
+            wait_until(lambda: time.sleep(1) or warehouse.rows("FROM runs WHERE flow LIKE '%pointer%'"), 200)
         finally:
             server.send_signal(signal.SIGTERM)
     wait_until(lambda: not processes_in(tmp_path), 60)
+    assert server.returncode == 0 and not is_any_alive(warehouse)

@@ -5,12 +5,13 @@ import re
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import duckdb
 import pytest
 
 from tests.invented_web import Web, sample_stories
-from tests.news import contents, ingest
+from tests.news import contents, corpus, ingest
 from tests.processes import processes_in, wait_until
 from warehouse.store import Warehouse
 
@@ -37,6 +38,7 @@ def sample(tmp_path_factory):
 def test_the_sample_fills_every_table_of_the_snapshot(sample):
     warehouse, printed = sample
     assert "Rows read 24 = stored 24 + merged as duplicates 0 + rejected 0" in printed
+    assert printed.startswith("p3's summary of") and "Open the report" in printed and len(printed.splitlines()) < 30
     with duckdb.connect(warehouse.folder / "p3.duckdb", read_only=True) as snapshot:
         for table in ("events", "articles", "headline_pairs", "stances", "summaries", "flips", "evaluations"):
             assert snapshot.sql(f"FROM {table} LIMIT 1").fetchall(), table
@@ -58,7 +60,7 @@ def test_no_article_of_the_sample_reads_as_the_other_side_and_most_read_as_their
 def test_a_second_run_changes_no_row(sample):
     warehouse, _ = sample
     before = contents(warehouse)
-    assert "stored 0 + merged as duplicates 24" in run_sample(warehouse.folder.parent)
+    assert "There is nothing to do" in run_sample(warehouse.folder.parent)
     assert contents(warehouse) == before
 
 
@@ -77,6 +79,21 @@ def test_a_killed_run_leaves_no_server_and_the_next_ends_with_the_same_rows(samp
     assert contents(warehouse, without=["run_id"]) == contents(sample[0], without=["run_id"])
     assert all(row in warehouse.rows("SELECT output_id, run_id FROM summaries") for row in written)
     assert [row["status"] for row in warehouse.rows("FROM runs ORDER BY started_at")] == ["killed", "completed"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_a_run_in_the_middle_of_a_stage(warehouse, tmp_path, number):
+    ingest(warehouse, corpus(200))
+    command = [sys.executable, "-m", "p3", "run", "--only", "score"]
+    heed_sigint = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, preexec_fn=heed_sigint) as process:
+        next(line for line in process.stderr if line.startswith("Reading stances"))
+        process.send_signal(number)
+        said = process.communicate(timeout=60)[1]
+    assert process.returncode == 128 + number and "Interrupted" in said and "Traceback" not in said
+    assert warehouse.rows("SELECT status FROM runs WHERE flow = 'run'") == [{"status": "failed"}]
+    wait_until(lambda: not processes_in(tmp_path), 60)
 
 
 def test_feeds_alone_give_pairs_and_flips_when_allsides_refuses(p3, warehouse, make_site, tmp_path):
@@ -115,4 +132,4 @@ def test_a_nightly_run_fetches_only_the_list_and_exits_3_when_it_dries_up(p3, wa
 
     web.refuse(web.allsides)
     result = p3("scrape")
-    assert result.returncode == 3 and "without what it used to have" in result.stderr
+    assert result.returncode == 3 and "lost sources that used to give articles" in result.stderr

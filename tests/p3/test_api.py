@@ -1,13 +1,19 @@
+import json
 import os
+import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 
 import p3
 from p3core.errors import InputError
-from tests.news import ARTICLE
+from p3core.training.cards import STARTERS, Model
+from tasks.common import models
+from tests.news import ARTICLE, corpus, ingest
+from warehouse.runs import recorded_run
 
 
 def test_each_text_gets_a_row_in_order():
@@ -46,8 +52,36 @@ def test_wrong_arguments_say_what_is_right():
         p3.flip(["A headline"], "up")
 
 
-def test_it_works_beside_a_notebooks_own_tasks_and_leaves_no_file(tmp_path):
-    (tmp_path / "tasks.py").write_text("mine = True")
-    code = "import tasks, p3; print(p3.summarize(['A b.'], method='lead')[0]['summary'], tasks.mine)"
+def test_it_works_beside_a_notebooks_own_packages_and_leaves_no_file(tmp_path):
+    for name in (own := ["flows.py", "tasks.py", "warehouse.py"]):
+        (tmp_path / name).write_text("mine = True")
+    code = """import tasks, p3
+print(p3.summarize(['A b.'], method='lead')[0]['summary'], len(p3.Pipeline().query('FROM articles')))
+import flows, warehouse, tasks as again
+print(again is tasks, flows.mine, warehouse.mine)"""
     result = subprocess.run([sys.executable, "-B", "-c", code], cwd=tmp_path, capture_output=True, text=True)
-    assert result.stdout == "A b. True\n" and [file.name for file in tmp_path.iterdir()] == ["tasks.py"]
+    assert result.stdout == "A b. 0\nTrue True True\n", result.stderr
+    assert sorted(file.name for file in tmp_path.iterdir()) == own
+
+
+def test_after_a_promotion_the_api_and_the_command_give_the_same_probabilities(warehouse, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pipeline, (before,) = p3.Pipeline(), p3.stance([ARTICLE], small=True)
+    with recorded_run(warehouse, "test") as run:
+        models.register_starters(run)
+        folder = shutil.copytree(STARTERS / "judge", run.scratch() / "other")
+        card = replace(Model.at(folder).card, model_id="other", role="small")
+        models.store(run, Model(folder, card), None, None, "nothing")
+    command = [sys.executable, "-m", "p3", "stance", "-", "--small", "--json"]
+    printed = json.loads(subprocess.run(command, input=ARTICLE, capture_output=True, text=True).stdout)
+    (after,) = pipeline.stance([ARTICLE], small=True)
+    assert printed == {"id": 1} | after and [after] == p3.stance([ARTICLE], small=True)
+    assert after["p_left"] != before["p_left"]
+
+
+def test_a_query_gives_a_data_frame_and_a_misspelt_setting_is_refused(warehouse):
+    ingest(warehouse, corpus(2))
+    table = p3.Pipeline(warehouse.folder).query("SELECT count(*) AS n FROM articles WHERE side = ?", "left")
+    assert table.to_dict("list") == {"n": [2]}
+    with pytest.raises(InputError, match=r"The nearest is runner\.gpu"):
+        p3.Pipeline(runner={"gpus": True})

@@ -132,6 +132,7 @@ def test_flip_takes_its_side_from_the_rating_the_outlet_or_the_flag(p3, tmp_path
     ("command", "message"),
     [
         ("run --sample --method guidde", "not one of guided"),
+        ("run --sample --only flips", "The stages are"),
         ("evaluate --method copy --task summarize", "not one of guided"),
         ("evaluate --words 3", "15 to 300 words"),
         ("train stance --preset paper", "--preset does not go"),

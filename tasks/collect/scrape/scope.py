@@ -1,11 +1,19 @@
-"""The days and outlets that a scrape is limited to."""
+"""The sources, days and outlets that a scrape is limited to."""
 
 import datetime as dt
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
 from p3core.corpus.outlets import Outlets
 from p3core.errors import InputError
 from p3core.records import Article
+
+
+class Sources(StrEnum):
+    ALL = auto()
+    ALL_AND_EXCERPTS = auto()  # also the full texts of the excerpts that came from dumps
+    FEEDS = auto()
+    STORED_PAGES = auto()  # they are parsed again, and nothing is fetched
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from p3core.inference.selection import NO_ANSWER, Output
 from p3core.summarize.extractive import Extractive
 from tasks.common.models import promote, register_starters, roll_back
 from tasks.common.settings import Settings
-from tasks.corpus.selection import newest_articles, recent_articles
+from tasks.corpus.selection import Selection
 from tasks.evaluate.flips import evaluate_flips
 from tasks.evaluate.samples import summary_sample
 from tasks.evaluate.summaries import evaluate_summaries
@@ -24,14 +24,14 @@ BASELINES = Settings(summary_methods=("lead",), flip_methods=("copy",))
 EXTRACTIVE = Settings(summary_methods=("extractive",))
 
 
-class Selection(NamedTuple):
+class Chosen(NamedTuple):
     newest: list
     sample: list
 
 
 def select_articles(run, limit):
     sample = summary_sample(run.warehouse, replace(BASELINES, limit=limit or 1000), Trial())
-    return Selection(newest_articles(run, limit), [each["article_id"] for each in sample.rows])
+    return Chosen(Selection(limit).article_ids(run.warehouse), [each["article_id"] for each in sample.rows])
 
 
 def generate(warehouse, limit=12, **settings):
@@ -43,7 +43,7 @@ def generate(warehouse, limit=12, **settings):
 
 def summarize_all(warehouse, settings=EXTRACTIVE):
     with recorded_run(warehouse, "test") as run:
-        write_outputs(run, settings, SUMMARIES, newest_articles(run, None))
+        write_outputs(run, settings, SUMMARIES, Selection().article_ids(warehouse))
 
 
 def articles(warehouse, ids):
@@ -155,7 +155,7 @@ def test_an_output_that_failed_is_tried_again_until_it_is_written(warehouse, mon
     )
     for write, reason in zip((*faults, Extractive.write), (NO_ANSWER, "ZeroDivisionError", "None"), strict=True):
         monkeypatch.setattr(Extractive, "write", write)
-        write_outputs(run := Run(warehouse), EXTRACTIVE, SUMMARIES, newest_articles(run, None))
+        write_outputs(Run(warehouse), EXTRACTIVE, SUMMARIES, Selection().article_ids(warehouse))
         assert [reason in str(each["reason"]) for each in warehouse.rows("FROM summaries")] == [True, True]
 
 
@@ -183,7 +183,7 @@ def test_a_time_budget_takes_the_newest_first_and_leaves_the_rest_for_the_next_r
     sql = "SELECT list(DISTINCT day(date) ORDER BY day(date)) AS days FROM summaries JOIN articles USING (article_id)"
     for days in ([10], [9, 10], [9, 10]):
         with recorded_run(warehouse, "test") as run:
-            write_outputs(run, EXTRACTIVE, SUMMARIES, recent_articles(run, 2))
+            write_outputs(run, EXTRACTIVE, SUMMARIES, Selection(days=2).article_ids(warehouse))
         assert warehouse.rows(sql) == [{"days": days}]
 
 
