@@ -13,7 +13,9 @@ from p3core.errors import ModelError
 def hand_over(stage: str, work: Work) -> None:
     request = work.request
     parameters: dict[str, object] = {"folder": str(Path.cwd()), "only": [stage]}
-    if not stage.startswith("train-"):
+    if stage.startswith("train-"):
+        parameters["models"] = [stage.removeprefix("train-")]
+    else:
         minutes_left = None if request.minutes is None else max(work.run.deadline - time.monotonic(), 0) / 60
         parameters |= {"articles": asdict(request.articles), "minutes": minutes_left, "regenerate": request.regenerate}
     state = run_deployment(request.gpu_deployment, parameters=parameters).state  # type: ignore[arg-type,union-attr]

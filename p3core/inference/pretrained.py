@@ -7,13 +7,15 @@ import os
 import shutil
 import sysconfig
 import tempfile
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import xxhash
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from p3core.errors import ModelError, UnreachableError
 
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 GRAPH = "model.onnx"
+UNUSED_DAYS = 30  # after which a converted model is removed from the cache
 _CUBLAS = "libcublas.so.12"
 _FILES = ["*.json", "*.txt", "*.model", "*.jinja", "model*.safetensors"]  # data only: never a pickle
 
@@ -210,9 +213,21 @@ def _cached(key: str, build: Callable[[Path], None]) -> Path:
         if not folder.is_dir():
             log.info("Converting %s to %s, once", *key.rsplit("-", 2)[:2])
             shutil.rmtree(partial, ignore_errors=True)
+            _remove_unused(home)
             build(partial)
             partial.rename(folder)
+        folder.touch()  # its time says when it was last used
     return folder
+
+
+def _remove_unused(home: Path) -> None:
+    """Each newly trained model is converted, so without this the cache would only grow."""
+    for folder in home.glob("*/"):
+        lock = FileLock(home / f"{folder.name.removesuffix('.partial')}.lock", blocking=False)
+        with suppress(Timeout, OSError), lock:  # another process may be using it, or removing it
+            if time.time() - folder.stat().st_mtime > UNUSED_DAYS * 24 * 3600:
+                # Renamed first, so that a removal that is cut short leaves nothing that looks like a model.
+                shutil.rmtree(folder.replace(Path(lock.lock_file).with_suffix(".partial")), ignore_errors=True)
 
 
 def _convert(source: Path, adapter: Path | None, target: Path) -> None:

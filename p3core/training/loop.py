@@ -1,4 +1,4 @@
-"""The one training loop for neural models: device, precision, checkpoints, exact resume and progress."""
+"""The one training loop for neural models: checkpoints, exact resume and progress, on top of Accelerate."""
 
 import logging
 import random
@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import torch
-from accelerate import PartialState
-from accelerate.utils import broadcast_object_list, reduce
+from accelerate import Accelerator
+from accelerate.utils import AutocastKwargs, DistributedDataParallelKwargs, broadcast_object_list
 from safetensors.torch import load_file, save_file
 
 from p3core.inference.pretrained import torch_device
@@ -64,39 +64,34 @@ def fit(
 ) -> int:
     """Train from the checkpoint file, if there is one. Returns the steps done: all, unless `minutes` ran out.
 
-    `look` is called after each tenth of the updates. Several processes share each update's steps, by Accelerate.
+    `look` is called after each tenth of the updates. Several processes share each update's steps.
     """
-    processes = PartialState(cpu=torch_device() == "cpu")  # this also picks the process's own GPU
-    model.to(torch_device()).train(schedule.has_dropout)
     is_mixed = schedule.is_mixed and has_bfloat16()
-    tables = {
-        layer.weight for layer in model.modules() if isinstance(layer, torch.nn.Embedding)
-    }  # an output may be tied
-    for layer in model.modules() if is_mixed else ():
-        if isinstance(layer, torch.nn.Linear) and not layer.weight.requires_grad and layer.weight not in tables:
-            layer.bfloat16()  # autocast would convert a frozen layer anew at every step
+    accelerator = _accelerator(is_mixed)
+    turns = -(-schedule.accumulation // accelerator.num_processes)  # the steps of an update that each process takes
+    accelerator.gradient_accumulation_steps, slots = turns, turns * accelerator.num_processes
+    model.to(accelerator.device).train(schedule.has_dropout)
+    if is_mixed:
+        _freeze_in_bfloat16(model)
     weights = [weight for weight in model.parameters() if weight.requires_grad]
     optimizer = torch.optim.AdamW(weights, schedule.learning_rate, schedule.betas, fused=True)
-    first, updates = (
-        _resume(checkpoint, weights, optimizer) if checkpoint.exists() else 0,
-        -(-len(steps) // schedule.accumulation),
-    )
+    first = _resume(checkpoint, weights, optimizer) if checkpoint.exists() else 0
+    updates = -(-len(steps) // schedule.accumulation)
     if first:
         log.info("%s: resuming at step %d of %d", name, first, updates)
+    objective = accelerator.prepare(_Objective(model, lambda step: loss(steps[step]), schedule.seed))
     started = saved = time.monotonic()
-    with progress(name, updates, first, is_shown=processes.is_main_process) as advance:
+    with progress(name, updates, first, is_shown=accelerator.is_main_process) as advance:
         for update in range(first, updates):
             own = range(update * schedule.accumulation, min((update + 1) * schedule.accumulation, len(steps)))
-            for step in own[processes.process_index :: processes.num_processes]:
-                torch.manual_seed(schedule.seed + step)  # a step's dropout and noise do not depend on where it runs
-                with torch.autocast(torch_device(), torch.bfloat16, enabled=is_mixed):
-                    value = loss(steps[step]) / len(own)
-                value.backward()
-            for weight in weights if processes.num_processes > 1 else ():
-                weight.grad = reduce(torch.zeros_like(weight) if weight.grad is None else weight.grad, "sum")
+            for slot in range(accelerator.process_index, slots, accelerator.num_processes):
+                # Every process must take all its turns. Where an update has too few steps, one is repeated unweighted.
+                share = slots / len(own) if slot < len(own) else 0.0
+                with accelerator.accumulate(objective):
+                    accelerator.backward(share * objective(own[slot % len(own)]))
             rate = min((update + 1) / updates / WARM_UP, (1 - update / updates) / (1 - WARM_UP), 1)
             optimizer.param_groups[0]["lr"] = schedule.learning_rate * (1 if schedule.is_steady else rate)
-            torch.nn.utils.clip_grad_norm_(weights, schedule.max_norm)
+            accelerator.clip_grad_norm_(weights, schedule.max_norm)
             optimizer.step()
             optimizer.zero_grad()
             advance(1)
@@ -104,7 +99,7 @@ def fit(
             is_out_of_time = minutes is not None and now - started >= 60 * minutes
             if minutes is not None:
                 (is_out_of_time,) = broadcast_object_list([is_out_of_time])  # all stop after the same update
-            if processes.is_main_process:
+            if accelerator.is_main_process:
                 if is_out_of_time or is_last or now - saved >= SECONDS_BETWEEN_CHECKPOINTS:
                     _save(checkpoint, update + 1, weights, optimizer)
                     saved = time.monotonic()
@@ -113,6 +108,32 @@ def fit(
             if is_out_of_time:
                 return own.stop
     return len(steps)
+
+
+class _Objective(torch.nn.Module):
+    """The loss of a step as a module's forward pass, which is where Accelerate sets precision and joins processes."""
+
+    def __init__(self, model: torch.nn.Module, loss: Callable[[int], torch.Tensor], seed: int) -> None:
+        super().__init__()
+        self.model, self._loss, self._seed = model, loss, seed
+
+    def forward(self, step: int) -> torch.Tensor:
+        torch.manual_seed(self._seed + step)  # so a step's dropout and noise do not depend on where it runs
+        return self._loss(step)
+
+
+def _accelerator(is_mixed: bool) -> Accelerator:
+    """Accelerate fixes the precision once for a process, so it is always bfloat16 and a training turns it on or off."""
+    handlers = [AutocastKwargs(enabled=is_mixed), DistributedDataParallelKwargs(find_unused_parameters=True)]
+    return Accelerator(mixed_precision="bf16", cpu=torch_device() == "cpu", kwargs_handlers=handlers)
+
+
+def _freeze_in_bfloat16(model: torch.nn.Module) -> None:
+    """Autocast would convert a frozen layer again at every step. One that is tied to an embedding table is left."""
+    tables = {layer.weight for layer in model.modules() if isinstance(layer, torch.nn.Embedding)}
+    for layer in model.modules():
+        if isinstance(layer, torch.nn.Linear) and not layer.weight.requires_grad and layer.weight not in tables:
+            layer.bfloat16()
 
 
 def save_adapter(model: Any, base: str, folder: Path) -> None:

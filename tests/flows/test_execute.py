@@ -13,6 +13,7 @@ import duckdb
 import pytest
 
 from flows import scheduled, selections
+from flows.deploy import deploy
 from flows.execute import as_flow
 from flows.graph import GRAPH
 from flows.request import Request
@@ -197,19 +198,40 @@ def test_a_night_exports_last_and_fails_if_it_cannot(client, warehouse, tmp_path
     assert warehouse.rows("SELECT title FROM 'tables/events.parquet'") == [{"title": "Event 0"}]
 
 
-def test_a_worker_runs_the_train_deployment(client, warehouse, tmp_path, monkeypatch):
-    from flows.deploy import deploy
-
+@pytest.fixture
+def worker(client, tmp_path, monkeypatch):
+    """Registers the deployments for the test's folder, and gives the command that starts a worker for them."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PREFECT_API_URL", str(client.api_url))
-    ingest(warehouse, corpus(40))
-    (tmp_path / "p3.toml").write_text("[scrape]\nallsides = false\ndefault_feeds = false")  # in case a night falls due
+    no_sources = "[scrape]\nallsides = false\ndefault_feeds = false"  # in case a nightly run falls due
+    (tmp_path / "p3.toml").write_text(f'summary_methods = ["extractive"]\n{no_sources}')
     deploy()
+    return [sys.executable, "-m", "prefect", "worker", "start", "--pool", "p3", "--work-queue", "default"]
+
+
+def test_a_worker_runs_the_train_deployment(client, warehouse, worker):
+    ingest(warehouse, corpus(40))
     asked = {"models": ["pointer-generator"], "minutes": 0}
     run = client.create_flow_run_from_deployment(client.read_deployment_by_name("p3-train/train").id, parameters=asked)
-    worker = ["worker", "start", "--pool", "p3", "--work-queue", "default", "--run-once"]
-    subprocess.run([sys.executable, "-m", "prefect", *worker], check=True, timeout=300)
+    subprocess.run([*worker, "--run-once"], check=True, timeout=300)
     assert client.read_flow_run(run.id).state.is_completed()
-    assert warehouse.rows("SELECT role FROM models WHERE is_current AND NOT is_starter") == [
-        {"role": "pointer-generator"}
-    ]
+    trained = warehouse.rows("SELECT role FROM models WHERE is_current AND NOT is_starter")
+    assert trained == [{"role": "pointer-generator"}]
+
+
+@pytest.mark.slow
+def test_only_the_stages_that_can_use_a_gpu_are_handed_to_its_deployments(warehouse, worker, tmp_path, stage_does):
+    ingest(warehouse, [row(day, date=f"2024-03-0{day}", event_id=day) for day in (1, 2, 3)])
+    ran_here = []
+    for name in ("score", "analyse", "evaluate-stance"):
+        stage_does(name, lambda work, name=name: ran_here.append(name))
+    with subprocess.Popen(worker) as process:
+        try:
+            asked = {"scrape": False, "only": ("score", "summarize"), "generate_by": "p3-generate/generate"}
+            scheduled.backfill(str(tmp_path), dt.date(2024, 3, 1), dt.date(2024, 3, 2), **asked)
+            scheduled.weekly(str(tmp_path), "p3-train/train")
+        finally:
+            process.kill()
+    assert warehouse.rows("SELECT flow FROM summaries JOIN runs USING (run_id)") == [{"flow": "generate"}] * 2
+    assert warehouse.rows("FROM runs WHERE flow = 'train stance' AND status = 'completed'")
+    assert ran_here == ["score", "score", "analyse", "evaluate-stance"]

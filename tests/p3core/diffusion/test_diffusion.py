@@ -210,7 +210,7 @@ def test_two_processes_train_what_one_does(base, tmp_path, monkeypatch):
     monkeypatch.undo()  # the other processes compute in their hardware's precision
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
     for processes in (1, 2):
-        train(base, tmp_path / str(processes), processes, updates=6, accumulation=2, learning_rate=1e-2)
+        train(base, tmp_path / str(processes), processes, updates=6, accumulation=3, learning_rate=1e-2)
     moved = (weights(tmp_path / "1") - weights(Path(base))).abs().mean()
     assert (weights(tmp_path / "1") - weights(tmp_path / "2")).abs().mean() < moved / 50
 

@@ -83,3 +83,12 @@ def test_t5_never_computes_in_float16(tmp_path, monkeypatch):
     monkeypatch.setattr(seq2seq, "tokenizer", lambda *_: None)
     monkeypatch.setattr(ctranslate2, "Translator", lambda *_, compute_type, **__: compute_type)
     assert seq2seq.Seq2Seq(str(tmp_path))._model == "int8_float32"
+
+
+def test_a_new_conversion_removes_those_that_have_long_been_unused(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    for folder in [pretrained._cached(f"{name}-1.7B-int8-0", Path.mkdir) for name in ("unused", "used")]:
+        os.utime(folder, (0, 0))
+    for name in ("used", "new"):
+        pretrained._cached(f"{name}-1.7B-int8-0", Path.mkdir)
+    assert sorted(folder.name for folder in (tmp_path / "p3").glob("*/")) == ["new-1.7B-int8-0", "used-1.7B-int8-0"]

@@ -1,4 +1,6 @@
+import pytest
 import torch
+from torch.optim.optimizer import register_optimizer_step_pre_hook
 
 from p3core.inference.pretrained import on_device
 from p3core.training.loop import Schedule, batches, fit
@@ -37,3 +39,35 @@ def test_mixed_precision_leaves_frozen_embeddings_whole_where_the_output_is_tied
     before = model[0].weight.clone()
     fit("test", model, [[1, 2]], lambda step: model(on_device(step)).sum(), SCHEDULE, tmp_path / "state")
     assert torch.equal(model[0].weight.float().cpu(), before)
+
+
+def test_accumulated_steps_make_the_update_of_their_mean_also_when_the_last_has_fewer(tmp_path):
+    def trained(steps, accumulation):
+        torch.manual_seed(0)
+        model, gradients = torch.nn.Linear(4, 1), []
+        schedule = Schedule(1, 1, 0.1, accumulation=accumulation, max_norm=1e9, is_mixed=False)
+
+        def note_gradient(optimizer, *_):
+            gradients.append(model.weight.grad.clone())
+
+        def loss(step):
+            return model(on_device(INPUTS[step])).square().mean()
+
+        with register_optimizer_step_pre_hook(note_gradient):
+            fit("test", model, steps, loss, schedule, tmp_path / str(accumulation))
+        return torch.stack(gradients)
+
+    assert torch.allclose(trained([[0], [1], [2], [3], [4]], 3), trained([[0, 1, 2], [3, 4]], 1), atol=1e-5)
+
+
+@pytest.mark.parametrize("is_mixed", [True, False])
+def test_each_training_has_its_own_precision_and_frozen_bfloat16_weights_stay(tmp_path, monkeypatch, is_mixed):
+    monkeypatch.setattr("p3core.training.loop.has_bfloat16", lambda: True)
+    model, seen = torch.nn.Sequential(torch.nn.Linear(4, 4).bfloat16().requires_grad_(False), torch.nn.Linear(4, 1)), []
+
+    def loss(step):
+        seen.append((output := model[1](model[0](on_device(INPUTS[step]).bfloat16()).float())).dtype)
+        return output.sum()
+
+    fit("test", model, [[0]], loss, SCHEDULE._replace(is_mixed=is_mixed), tmp_path / "state")
+    assert seen == [torch.bfloat16 if is_mixed else torch.float32] and model[0].weight.dtype == torch.bfloat16
