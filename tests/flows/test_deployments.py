@@ -26,7 +26,7 @@ from tests.news import corpus, write_jsonl
 from tests.processes import free_port, processes_in, wait_until
 from warehouse.runs import is_any_alive
 
-SETTINGS = 'limit = 2\ngroup = false\nsummary_methods = ["extractive"]\nflip_methods = ["copy"]\n'
+SETTINGS = 'limit = 2\nstance_limit = 2\ngroup = false\nsummary_methods = ["extractive"]\nflip_methods = ["copy"]\n'
 
 
 @pytest.mark.parametrize(("last", "expected"), [(None, True), ("2024-03-01 06:59", True), ("2024-03-01 07:01", False)])

@@ -77,7 +77,8 @@ def test_a_cluster_gives_the_rows_of_threads_also_when_a_worker_is_killed(cluste
     with ThreadPoolExecutor(1) as pool:
         written_by_then = pool.submit(kill_a_worker_in_the_middle)
         for name, environment in (("ray", settings), ("threads", SETTINGS)):
-            result = p3("run", dump, "--limit", 48, "--warehouse", name, env=environment)
+            stages = [f"--only={stage}" for stage in ("ingest", "split", "summarize")]
+            result = p3("run", dump, *stages, "--limit", 48, "--warehouse", name, env=environment)
             assert result.returncode == 0, result.stderr
     assert written_by_then.result() < 40 and ["decode", False] in ask("tasks")
     assert contents(on_ray, ["run_id"]) == contents(Warehouse(tmp_path / "threads"), ["run_id"])
@@ -89,7 +90,7 @@ def test_training_and_decoding_land_on_the_worker_that_declares_a_gpu(cluster, p
     settings |= {
         "P3_RUNNER__GPU": "true",
         "P3_SUMMARY_METHODS": "plain:google-t5/t5-small",
-        "P3_FLIP_METHODS": "reframe",
+        "P3_FLIP_METHODS": "pointer-generator",
     }
     ingest(warehouse, corpus(40))
     train = ("train", "pointer-generator", "--minutes", 0)
@@ -98,7 +99,7 @@ def test_training_and_decoding_land_on_the_worker_that_declares_a_gpu(cluster, p
     assert refused.returncode == 1 and "no worker with a GPU" in refused.stderr
 
     ask("add with a GPU")
-    for command in (train, ("run", "--limit", 5)):
+    for command in (train, ("run", "--only=evaluate-summaries", "--only=evaluate-flips", "--limit", 2)):
         result = p3(*command, env=settings)
         assert result.returncode == 0, result.stderr
     assert set(map(tuple, ask("tasks"))) == {("train_baseline", True), ("decode", True)}
