@@ -31,14 +31,14 @@ _ARTICLE = Column("article_id", "The article")
 _EVENT = Column("event_id", "The event")
 _OUTLET = Column("outlet", "The publisher's canonical name")
 _OUTPUT = Column("output_id", "A hash of the output's article, input text, method, model and settings")
-_METHOD = Column("method", "The named way in which the output was made")
-_MODEL = Column("model_id", "The weights used: a row of models, or a checkpoint's name. Null where a method has none")
+_METHOD = Column("method", "The summary or flip method")
+_MODEL = Column("model_id", "The model used: an id in models, or a checkpoint's name. Null if the method needs none")
 _SETTINGS = Column("settings", "The settings used, as JSON")
 _INPUT = Column("input_hash", "A hash of the text that the model was given")
 _REASON = Column("reason", "Why the output is null or a fallback")
-_DATASET = Column("dataset", "Where the articles measured are from: a split, or a dump")
+_DATASET = Column("dataset", "The split or dump that the evaluated articles came from")
 _METRIC = Column("metric", "What was measured")
-_SCORER = Column("scorer", "Who measured it: judge, self-graded, checker, gates, the source of the reference, ...")
+_SCORER = Column("scorer", "What gave the score, such as judge, self-graded, checker, gates or a reference's source")
 _SCORER_MODEL = Column("scorer_model_id", "The model behind the scorer")
 _SIGNALS = (
     Column("may_train", "False where the site signals ai-train=no: no model trains on the text", "BOOLEAN"),
@@ -48,7 +48,7 @@ _INTERVAL = (
     Column("ci_low", "The low end of its 95% interval", "DOUBLE"),
     Column("ci_high", "The high end of its 95% interval", "DOUBLE"),
 )
-_SAMPLE = Column("sample_id", "A hash of all that the analysis read. Only results with the latest are current")
+_SAMPLE = Column("sample_id", "A hash of the analysis's input. Only results with the latest hash are current")
 _URL = Column("url", "The address that was asked for")
 _FINAL_URL = Column("final_url", "The address after redirects")
 _KIND = Column("kind", "What was asked for: list, story, link, ratings, feed, feed_page or article")
@@ -59,7 +59,7 @@ TABLES = dict(
             "outlets",
             "outlet tier",
             _OUTLET,
-            Column("tier", "Where the rating is from: settings, table, package or dump. The earlier wins"),
+            Column("tier", "The rating's source. In order of precedence: settings, table, package or dump"),
             Column("rating", "left, lean left, center, lean right, right or none; null where no source says"),
             Column("domain", "The outlet's web domain"),
             Column("rating_source", "Who gave the rating"),
@@ -81,7 +81,7 @@ TABLES = dict(
             "article_id",
             _ARTICLE,
             _OUTLET,
-            Column("label", "The rating that the article's own source gave it. It wins over the outlet's"),
+            Column("label", "The rating that the dump or page gave this article. It overrides the outlet's"),
             Column("url", "The article's address, without tracking parameters"),
             Column("headline", "The headline"),
             Column("text", "The body, or an excerpt of it"),
@@ -93,13 +93,13 @@ TABLES = dict(
             Column("origin", "The file or page that the text came from"),
             Column("text_hash", "A hash of text"),
             Column("headline_hash", "A hash of headline"),
-            Column("fingerprints", "Keys that near-duplicates share", "UBIGINT[]"),
+            Column("fingerprints", "Hashes for finding near-duplicates", "UBIGINT[]"),
         ),
         _table(
             "aliases",
             "alias target_id",
             Column("alias", "A hash of a URL, a text, a row of a dump or a source's name for an event", "UBIGINT"),
-            Column("target_id", "An article or event that is filed under it"),
+            Column("target_id", "An article or event that has this alias"),
         ),
         _table("splits", "article_id", _ARTICLE, Column("split", "train, validation or test. Written once")),
         _table(
@@ -116,7 +116,7 @@ TABLES = dict(
             _ARTICLE,
             Column("topic", "The article's topic, from p3's list"),
             Column("model_id", "The topic model"),
-            Column("input_hash", "A hash of the headline, text and source's topic that it rests on"),
+            Column("input_hash", "A hash of the headline, text and source topic that were classified"),
         ),
         _table(
             "reference_summaries",
@@ -136,7 +136,11 @@ TABLES = dict(
             Column("p_right", "The probability of right", "DOUBLE"),
             Column("is_trained_on", "Whether the model was trained on the article or a near-duplicate", "BOOLEAN"),
             _INPUT,
-            Column("slant", "From -3, openly left, to 3, openly right. Null from a model taught on ratings", "DOUBLE"),
+            Column(
+                "slant",
+                "From -3 (openly left) to 3 (openly right). Null if the model was trained only on ratings",
+                "DOUBLE",
+            ),
             Column("p_political", "The probability that the text is about politics at all", "DOUBLE"),
             Column("reason", "Why the text has no side: no text, not in English, or not about politics"),
         ),
@@ -156,9 +160,11 @@ TABLES = dict(
             _METHOD,
             _MODEL,
             Column("summary", "The machine-written summary; null where none could be made"),
-            Column("is_fallback", "Whether the article's own sentences stand in for the method's", "BOOLEAN"),
+            Column("is_fallback", "Whether the method fell back on the article's own sentences", "BOOLEAN"),
             _REASON,
-            Column("is_baseline", "Whether the method is only there to compare with, and has no gates", "BOOLEAN"),
+            Column(
+                "is_baseline", "Whether the method is a baseline for comparison, whose output is not checked", "BOOLEAN"
+            ),
             _SETTINGS,
             _INPUT,
         ),
@@ -169,14 +175,18 @@ TABLES = dict(
             Column("position", "The sentence's place in its summary, from 1", "BIGINT"),
             Column("sentence", "The sentence"),
             Column("sources", "The article's sentences that support it best", "VARCHAR[]"),
-            Column("support", "The entailment model's probability that it follows from them. 1 for a copy", "DOUBLE"),
-            Column("fault", "What the first gate that it fails finds wrong; null where it passes all"),
+            Column(
+                "support",
+                "The probability that the sources entail the sentence. It is 1 for a copied sentence",
+                "DOUBLE",
+            ),
+            Column("fault", "The first check that the sentence fails. Null if it passes them all"),
         ),
         _table(
             "timings",
             "output_id",
             _OUTPUT,
-            Column("seconds", "Its share of the time that its batch took, loading a model included", "DOUBLE"),
+            Column("seconds", "The output's share of its batch's time, including loading the model", "DOUBLE"),
         ),
         _table(
             "cases",
@@ -190,13 +200,15 @@ TABLES = dict(
             _ARTICLE,
             Column("headline", "The article's headline"),
             Column("opening", "The article's first words"),
-            Column("article_stance", "What the judge reads in the article"),
+            Column("article_stance", "The article's stance, according to the judge"),
             Column("summary", "The method's summary"),
-            Column("summary_stance", "What the judge reads in it"),
-            Column("plain_summary", "The summary by the method plain, where there is one"),
-            Column("plain_stance", "What the judge reads in that"),
+            Column("summary_stance", "The summary's stance, according to the judge"),
+            Column("plain_summary", "The baseline method plain's summary, if there is one"),
+            Column("plain_stance", "The stance of plain_summary, according to the judge"),
             Column(
-                "margin", "The judge's probability of the article's stance in the summary, less in plain's", "DOUBLE"
+                "margin",
+                "The judge's probability that summary has the article's stance, minus that for plain_summary",
+                "DOUBLE",
             ),
         ),
         _table(
@@ -211,7 +223,9 @@ TABLES = dict(
             Column("headline", "The outlet's own headline"),
             Column("flipped", "The machine-written headline, which no outlet published; null where none passed"),
             _REASON,
-            Column("is_baseline", "Whether the method is only there to compare with, and has no gates", "BOOLEAN"),
+            Column(
+                "is_baseline", "Whether the method is a baseline for comparison, whose output is not checked", "BOOLEAN"
+            ),
             _SETTINGS,
             _INPUT,
         ),
@@ -239,7 +253,7 @@ TABLES = dict(
             _SCORER_MODEL,
             Column("value", "The figure", "DOUBLE"),
             *_INTERVAL,
-            Column("n", "The articles that it rests on", "BIGINT"),
+            Column("n", "The number of articles measured", "BIGINT"),
             Column("n_left_out", "Test articles left out because a model was trained on their text", "BIGINT"),
             Column("origin", "The dump that was measured, by its whole path; null for the warehouse's own articles"),
         ),
@@ -248,19 +262,27 @@ TABLES = dict(
             "analysis",
             Column("analysis", "word_bias, headline_agreement, granularity or topics"),
             _SAMPLE,
-            Column("n_articles", "The articles that it read", "BIGINT"),
+            Column("n_articles", "The number of articles analysed", "BIGINT"),
         ),
         _table(
             "word_bias",
             "word",
             Column("word", "The word, in lower case"),
-            Column("left_count", "Its uses in the left articles read", "BIGINT"),
-            Column("right_count", "Its uses in the right articles read", "BIGINT"),
-            Column("ratio", "Its share of the right's words over its share of the left's. No use counts 0.5", "DOUBLE"),
+            Column("left_count", "How often it occurs in the sampled left articles", "BIGINT"),
+            Column("right_count", "How often it occurs in the sampled right articles", "BIGINT"),
+            Column(
+                "ratio",
+                "Its relative frequency on the right divided by that on the left. A count of 0 is taken as 0.5",
+                "DOUBLE",
+            ),
             *_INTERVAL,
-            Column("n_texts", "The articles that use it", "BIGINT"),
-            Column("n_outlets", "The outlets that use it", "BIGINT"),
-            Column("top_outlet_share", "The share of its uses that one outlet has. Near 1 it is house style", "DOUBLE"),
+            Column("n_texts", "The number of articles that use it", "BIGINT"),
+            Column("n_outlets", "The number of outlets that use it", "BIGINT"),
+            Column(
+                "top_outlet_share",
+                "The largest share of its uses from one outlet. Near 1, the word is house style",
+                "DOUBLE",
+            ),
             _SAMPLE,
         ),
         _table(
@@ -270,13 +292,15 @@ TABLES = dict(
             Column("kind", "phrase or person"),
             Column("side", "The side that uses it more. Null for a person whom both sides name alike"),
             Column("term", "The phrase or name, as it is most often written"),
-            Column("z", "Its weighted log-odds, in standard errors. Above 0 it is the right's", "DOUBLE"),
-            Column("n_left", "The left articles that use it, of those read", "BIGINT"),
-            Column("n_right", "The right articles that use it", "BIGINT"),
-            Column("left_share", "The share of the left articles read that use it", "DOUBLE"),
-            Column("right_share", "The share of the right articles read that use it", "DOUBLE"),
-            Column("n_outlets", "The outlets of its side that use it, or of both where it has none", "BIGINT"),
-            Column("example", "A sentence that has it"),
+            Column("z", "The z-score of its weighted log-odds. Above 0, the right uses it more", "DOUBLE"),
+            Column("n_left", "The number of sampled left articles that use it", "BIGINT"),
+            Column("n_right", "The number of sampled right articles that use it", "BIGINT"),
+            Column("left_share", "The share of sampled left articles that use it", "DOUBLE"),
+            Column("right_share", "The share of sampled right articles that use it", "DOUBLE"),
+            Column(
+                "n_outlets", "The number of its side's outlets that use it, or of both sides' if side is null", "BIGINT"
+            ),
+            Column("example", "A sentence that contains it"),
             Column("article_id", "The article that the example is from"),
             _SAMPLE,
         ),
@@ -286,8 +310,8 @@ TABLES = dict(
             _EVENT,
             Column("side", "left or right"),
             Column("article_id", "The side's most slanted article on the event"),
-            Column("sentence", "Its sentence that differs most from one of the other side's"),
-            Column("slant", "The small stance model's reading of that sentence, from -3 to 3", "DOUBLE"),
+            Column("sentence", "That article's sentence that contrasts most with one from the other side"),
+            Column("slant", "The sentence's slant from -3 to 3, according to the small stance model", "DOUBLE"),
             _SAMPLE,
         ),
         _table(
@@ -299,8 +323,12 @@ TABLES = dict(
             _OUTPUT,
             Column("from_side", "The article's side"),
             Column("headline", "The outlet's own headline"),
-            Column("shown", "The summary, or the second headline (real only for 'pair'); null where declined"),
-            Column("sample_id", "A hash of the export. Only the latest of a data set is counted"),
+            Column(
+                "shown",
+                "The summary or second headline that reviewers saw, which is real only for 'pair'. Null if the method "
+                "gave none",
+            ),
+            Column("sample_id", "A hash of the exported sheets. Only a data set's latest export is counted"),
         ),
         _table(
             "forgotten",
@@ -329,7 +357,7 @@ TABLES = dict(
             Column("outcome", "ok, or the name of what went wrong"),
             Column("detail", "What went wrong, in words"),
             _FINAL_URL,
-            Column("should_retry", "Whether a later night may fare better", "BOOLEAN"),
+            Column("should_retry", "Whether the failure may be temporary, so that a later run should retry", "BOOLEAN"),
             Column("fetched_at", "When, in UTC", "TIMESTAMP"),
             Column("etag", "A feed's ETag header, which is sent back so that an unchanged feed is not sent again"),
             Column("last_modified", "A feed's Last-Modified header, which is used in the same way"),
@@ -348,30 +376,34 @@ TABLES = dict(
             "rejects",
             "origin position reason",
             Column("origin", "The file or page that the row is in"),
-            Column("position", "The row's number there", "BIGINT"),
-            Column("reason", "Why it was left out"),
+            Column("position", "The row's number in that file or page", "BIGINT"),
+            Column("reason", "Why the row was rejected"),
         ),
         _table(
             "set_aside",
             "article_id field value_hash",
             _ARTICLE,
-            Column("field", "What the value was for: text, headline, rating, date, event summary, ..."),
+            Column("field", "The value's field, such as text, headline, rating, date or event summary"),
             Column("value", "The value that was not kept"),
             Column("value_hash", "A hash of value"),
-            Column("reason", "corrected (a later row replaced it), conflict (its row was overruled) or notice"),
+            Column(
+                "reason",
+                "corrected (a later row replaced it), conflict (the stored value was kept instead) or notice (it was "
+                "a paywall, cookie or error message)",
+            ),
             Column("origin", "The file or page of the row that replaced the value, or else of the row that gave it"),
-            Column("position", "That row's number there", "BIGINT"),
+            Column("position", "That row's number in its file or page", "BIGINT"),
         ),
         _table(
             "runs",
             "run_id",
-            Column("flow", "What was run"),
-            Column("status", "running, completed, degraded (a source was lost), failed or killed"),
+            Column("flow", "The command or scheduled flow"),
+            Column("status", "running, completed, degraded (a source stopped giving news), failed or killed"),
             Column("started_at", "When it started, in UTC", "TIMESTAMP"),
             Column("ended_at", "When it ended, in UTC", "TIMESTAMP"),
             Column("error", "Why it did not complete"),
             Column("flow_run_id", "Prefect's id for the run"),
-            Column("inputs_hash", "A hash of its settings and dumps, by which the same run again is known to be idle"),
+            Column("inputs_hash", "A hash of its settings and dumps, used to detect that a rerun has nothing to do"),
         ),
         _table(
             "models",
@@ -379,17 +411,17 @@ TABLES = dict(
             Column("model_id", "The model's role and a hash of its data and settings"),
             Column("role", "stance, small, guide, judge, flipper, p3sum, or a flip baseline"),
             Column("is_starter", "Whether it came with the package", "BOOLEAN"),
-            Column("n_train", "The examples that it was trained on", "BIGINT"),
+            Column("n_train", "The number of examples that it was trained on", "BIGINT"),
             _SETTINGS,
             Column("figures", "What it scored on held-out articles, as JSON"),
-            Column("verdict", "Why it did or did not replace the model before it"),
+            Column("verdict", "Why it did or did not replace the previous model"),
         ),
         _table(
             "current_models",
             "role",
             Column("role", "stance, small, guide, judge, flipper, p3sum, or a flip baseline"),
             Column("model_id", "The model in use"),
-            Column("earlier", "Those that were in use before it, oldest first", "VARCHAR[]"),
+            Column("earlier", "The models that were in use before it, oldest first", "VARCHAR[]"),
         ),
     ]
 )

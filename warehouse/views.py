@@ -96,7 +96,7 @@ VIEWS = {
         "SELECT * EXCLUDE (commit_order, is_withdrawn) FROM stored_event_articles WHERE is_withdrawn IS NOT TRUE",
     ),
     "events": View(
-        "One row per happening",
+        "One row per news event",
         """WITH votes AS (
                SELECT event_id, topic, count(*) AS n FROM event_articles JOIN stored_article_topics USING (article_id)
                GROUP BY ALL),
@@ -151,7 +151,7 @@ VIEWS = {
            FROM stored_models m LEFT JOIN stored_current_models c USING (model_id)""",
     ),
     "stances": View(
-        "One row per article: what the stance model reads in its text, or else the small one",
+        "One row per article: its stance according to the stance model, or else the small model",
         """SELECT s.* EXCLUDE (commit_order, input_hash) FROM stored_stances s
            JOIN stored_current_models c ON c.model_id = s.model_id AND c.role IN ('stance', 'small')
            JOIN stored_articles a ON a.article_id = s.article_id AND a.text_hash = s.input_hash
@@ -191,10 +191,10 @@ VIEWS = {
            JOIN articles USING (article_id)""",
     ),
     "timings": _stored("timings", "One row per output: how long it took"),
-    "analyses": _stored("analyses", "One row per analysis of the corpus: what it last read"),
+    "analyses": _stored("analyses", "One row per analysis of the corpus: the sample that it last used"),
     "evaluations": View(
-        "One row per figure of the latest evaluation of each task and data set, and of each summary or flip method. "
-        "A method's earlier evaluation stays beside it while it has more articles than any since",
+        "One row per figure, from the latest evaluation of each task, data set and summary or flip method. An "
+        "earlier evaluation of a method is also shown if it had more articles than all later ones",
         f"""WITH latest AS (
                SELECT *, max(n) OVER own AS size, max(commit_order) OVER own AS place
                FROM (SELECT *, if(task IN {BY_METHOD}, method, '') AS subject FROM stored_evaluations e
@@ -207,7 +207,7 @@ VIEWS = {
                                                    RANGE BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING), true)""",
     ),
     "cases": View(
-        "One row per best or worst summary of each method's latest evaluation, beside plain's",
+        "The best and worst summaries of each method's latest evaluation, each next to the baseline's summary",
         """SELECT * EXCLUDE (commit_order) FROM stored_cases
            SEMI JOIN (FROM evaluations WHERE task = 'summarize') USING (dataset, sample_id, method)""",
     ),
@@ -217,7 +217,7 @@ VIEWS = {
                   max(run_id) AS run_id FROM articles GROUP BY ALL""",
     ),
     "rating_counts": View(
-        "One row per rating: its outlets and articles (the flip paper's Table 1)",
+        "One row per rating: its outlets and articles (Table 1 of Chen et al.)",
         """SELECT rating, side, count(outlet) AS n_outlets, sum(c.n)::BIGINT AS n,
                   sum(n_full_texts)::BIGINT AS n_full_texts,
                   first(outlet ORDER BY c.n DESC, outlet) FILTER (outlet IS NOT NULL) AS top_outlet,
@@ -225,7 +225,7 @@ VIEWS = {
            FROM outlet_counts c GROUP BY ALL""",
     ),
     "headline_agreement": View(
-        "One row per side: what the stance model reads in its headlines (the flip paper's section 3.3)",
+        "One row per side: how the stance model classifies its headlines (section 3.3 of Chen et al.)",
         """SELECT side, max(n) AS n, max(value) FILTER (metric = 'read_as_left') AS read_as_left,
                   max(value) FILTER (metric = 'read_as_center') AS read_as_center,
                   max(value) FILTER (metric = 'read_as_right') AS read_as_right,
@@ -235,14 +235,21 @@ VIEWS = {
            FROM evaluations WHERE task = 'headline_agreement' AND side <> 'all' GROUP BY ALL""",
     ),
     "word_bias": _analysed(
-        "word_bias", "word_bias", "One row per word: how one-sided its use is (the flip paper's Table 3)"
+        "word_bias", "word_bias", "One row per word: how one-sided its use is (Table 3 of Chen et al.)"
     ),
-    "topic_terms": _analysed("topic_terms", "topics", "One row per topic and one-sided phrase or much-named person"),
+    "topic_terms": _analysed(
+        "topic_terms",
+        "topics",
+        "One row per topic and term: a phrase that one side favours, or a person who is often named",
+    ),
     "framing_sentences": _analysed(
-        "framing_sentences", "topics", "One row per side of each topic's ten events that were framed most differently"
+        "framing_sentences",
+        "topics",
+        "One sentence from each side, for the ten events of each topic that were framed most differently",
     ),
     "granularity": View(
-        "One row per test set, segment length and weighting: left against right by an SVM (the flip paper's Table 4)",
+        "One row per test set, text length and weighting: how well an SVM tells left from right (Table 4 of "
+        "Chen et al.)",
         """SELECT dataset, s.settings ->> 'segment' AS segment,
                   (s.settings ->> 'is_normalised')::BOOLEAN AS is_normalised, s.value AS accuracy, s.ci_low, s.ci_high,
                   m.value AS majority, s.n, s.run_id
@@ -250,10 +257,13 @@ VIEWS = {
            WHERE task = 'granularity' AND s.method = 'svm' AND m.method = 'majority'""",
     ),
     "outlet_drift": View(
-        "One row per outlet, month and stance model, excerpts apart: the lean of articles that are new to the model",
+        "One row per outlet, month and stance model: the mean lean of the articles that the model was not "
+        "trained on. Excerpts have separate rows",
         _DRIFT,
     ),
-    "review_items": _stored("review_items", "One row per article and method of a review: the key to its sheets"),
+    "review_items": _stored(
+        "review_items", "One row per article and method in a blind review: which output each item on the sheets is"
+    ),
     "reviews": _stored("reviews", "One row per reviewer's answer"),
     "fetches": _stored("fetches", "One row per request"),
     "fetch_rates": View(
@@ -262,8 +272,10 @@ VIEWS = {
                   mode(nullif(outcome, 'ok')) AS usual_fault, run_id
            FROM fetches WHERE kind = 'article' GROUP BY ALL""",
     ),
-    "rejects": _stored("rejects", "One row per row of input that was left out"),
-    "set_aside": _stored("set_aside", "One row per value that a correction replaced, or that lost a conflict"),
+    "rejects": _stored("rejects", "One row per rejected input row"),
+    "set_aside": _stored(
+        "set_aside", "One row per value that was not kept, because it was corrected, in conflict or a site's notice"
+    ),
     "runs": _stored("runs", "One row per execution of a flow"),
     "slant_labels": _stored("slant_labels", "One row per article and language model that labelled its slant"),
     "all_stances": _stored("stances", "Stances by every model, current or not"),
@@ -302,7 +314,8 @@ VIEWS = {
         is_stored=False,
     ),
     "topic_shares": View(
-        "One row per topic, month and side that was collected then: the topic's share of that side's own output",
+        "One row per topic, month and side with articles in that month: the share of that side's articles "
+        "that are on the topic",
         coverage.TOPIC_SHARES,
         is_stored=False,
     ),
@@ -312,15 +325,15 @@ VIEWS = {
     ),
     "story_articles": View("One row per article of a story", coverage.STORY_ARTICLES, is_stored=False),
     "stories": View(
-        "One row per story: the events of one matter, over the days that it ran", coverage.STORIES, is_stored=False
+        "One row per story, which is a series of related events over several days", coverage.STORIES, is_stored=False
     ),
     "story_verdicts": View(
-        f"One row per story of {coverage.MIN_OUTLETS} or more rated outlets, and side: whether it passed it over",
+        f"One row per story of {coverage.MIN_OUTLETS} or more rated outlets, and side: whether the side ignored it",
         coverage.STORY_VERDICTS,
         is_stored=False,
     ),
     "blindspots": View(
-        "One row per story that the left or the right passed over, among the outlets collected",
+        "One row per story that the collected outlets of the left or the right largely ignored",
         coverage.BLINDSPOTS,
         is_stored=False,
     ),
@@ -346,7 +359,7 @@ VIEWS = {
         is_stored=False,
     ),
     "summary_lineage": View(
-        "One row per current summary: back to its source, model and run",
+        "One row per current summary, with the article, model and run that it came from",
         """SELECT output_id, summary, method, s.model_id, s.settings, verdict AS model_verdict, article_id, outlet,
                   headline, url, date, origin, flow, started_at AS written_at, s.run_id
            FROM summaries s JOIN articles USING (article_id) LEFT JOIN models USING (model_id)

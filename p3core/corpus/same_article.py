@@ -1,4 +1,4 @@
-"""When two records are one article. docs/identity.md states the rule in words."""
+"""When two records are one article. docs/corpus.md states the rule in words."""
 
 import re
 from collections.abc import Set

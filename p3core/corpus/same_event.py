@@ -1,4 +1,4 @@
-"""When the events that two files name are one event. docs/identity.md states the rule in words."""
+"""When the events that two files name are one event. docs/corpus.md states the rule in words."""
 
 import datetime as dt
 import re

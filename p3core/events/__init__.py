@@ -1,4 +1,4 @@
-"""Event grouping for articles that have no event. docs/events.md gives the method and its limits."""
+"""Event grouping for articles that have no event. docs/corpus.md gives the method and its limits."""
 
 from p3core.events.encoder import DEFAULT_ENCODER
 from p3core.events.grouper import Grouper, Grouping

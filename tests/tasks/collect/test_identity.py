@@ -1,4 +1,4 @@
-"""The rule of docs/identity.md: when records are one article or event, and what a later copy changes."""
+"""The rule of docs/corpus.md: when records are one article or event, and what a later copy changes."""
 
 import datetime as dt
 
