@@ -44,7 +44,7 @@ class Batch:
         self._writers: dict[str, pq.ParquetWriter] = {}
 
     def add(self, table: str, rows: Sequence[Row] | pa.Table, *, run_id: str | None = None) -> None:
-        """Write rows, which replace any that have their keys. A column left out is null."""
+        """Write rows, which replace any stored rows with the same key. A column that is left out is null."""
         if not len(rows):
             return
         data = to_arrow(table, rows).append_column("run_id", pa.repeat(run_id or self.run_id, len(rows)))
@@ -54,7 +54,7 @@ class Batch:
         self.counts[table] = self.counts.get(table, 0) + len(data)
 
     def add_changed(self, table: str, rows: Sequence[Row] | pa.Table) -> None:
-        """Like `add`, but a row that is stored as it is stays untouched, `run_id` included."""
+        """Like `add`, but skip rows that are already stored unchanged, so that they keep their `run_id`."""
         if not len(rows):
             return
         offered = to_arrow(table, rows)

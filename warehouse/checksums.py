@@ -1,4 +1,4 @@
-"""Telling a file that the disk has damaged from a sound one. A batch or a model lists its files' checksums."""
+"""Detects damaged files. Each batch and model folder has a list of its files' checksums."""
 
 import errno
 import json
@@ -42,7 +42,7 @@ def checksum(file: Path) -> str | None:
 
 
 def remembered_checksum(file: Path) -> str | None:
-    """This process reads a file again only if it has been written to since."""
+    """Like `checksum`, but cached in this process until the file changes."""
     try:
         status = file.stat()
     except FileNotFoundError:
@@ -51,7 +51,10 @@ def remembered_checksum(file: Path) -> str | None:
 
 
 def is_damaged(file: Path, *, may_remember: bool = False) -> bool:
-    """Of a batch's file or its spare. The list of checksums can be damaged too, so either one's list will do."""
+    """Whether a batch's file or its spare is damaged.
+
+    A checksum list can be damaged too, so either copy's may match.
+    """
     if (found := (remembered_checksum if may_remember else checksum)(file)) is None:
         return True
     if found == (own := read_checksums(file.parent).get(file.name)):
@@ -75,7 +78,7 @@ def _checksum_of_version(file: Path, *version: int) -> str | None:
 
 
 def _is_readable(file: Path) -> bool:
-    """All that can be checked of a Parquet file whose checksum is lost."""
+    """Whether the Parquet file can be read in full, which is the only check left if its checksum is lost."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 

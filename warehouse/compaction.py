@@ -1,4 +1,7 @@
-"""Merging batches, which is also how rows are deleted. It is one commit, so readers and writers go on beside it."""
+"""Merges batches, which is also how rows are deleted.
+
+It is a single commit, so reads and writes can go on meanwhile.
+"""
 
 import shutil
 from collections.abc import Mapping, Sequence
@@ -21,9 +24,9 @@ Doomed = Mapping[str, tuple[str, Sequence[object]]]  # by table: a condition on 
 
 
 def compact(run: Run, max_bytes: int | None = None, doomed: Doomed | None = None) -> int:
-    """Merge the latest batches, up to `max_bytes` of them, and return how many. Rows that were replaced go.
+    """Merge the latest batches, up to `max_bytes` of them, and return how many. Superseded rows are dropped.
 
-    With `doomed`, those rows go too, and the call waits until no reader needs the old files.
+    Rows that match `doomed` are deleted too. The call then waits until no reader needs the old files.
     """
     warehouse = run.warehouse
     with warehouse.lock("compact"):
@@ -60,7 +63,7 @@ def _merge(warehouse: Warehouse, table: str, files: list[Path], staged: Path, do
 
 
 def _sweep(warehouse: Warehouse, wait: bool) -> None:
-    """Delete the batches that are off the list. If one is still being read, the next compaction does."""
+    """Delete the batches that the manifest no longer lists. If one is still being read, the next compaction does it."""
     if end_old_generations(warehouse.folder, wait=wait):
         with warehouse.lock("commit"):
             listed = warehouse.batches()

@@ -17,7 +17,7 @@ from warehouse.store import Row
 
 
 def erase(run: Run, doomed: Doomed, added: Mapping[str, list[Row]]) -> None:
-    """Delete the `doomed` rows, and write the `added` ones, which have every column. The run must be alone."""
+    """Delete the `doomed` rows, and write the `added` ones, which must have every column. The run must be exclusive."""
     warehouse = run.warehouse
     refuse_damaged(file for table in TABLES for file in warehouse.files(table, warehouse.batches()))
     (plan := run.scratch() / ERASURE_PLAN).write_text(json.dumps({"doomed": doomed, "added": added}, default=str))
@@ -26,7 +26,7 @@ def erase(run: Run, doomed: Doomed, added: Mapping[str, list[Row]]) -> None:
 
 
 def finish_erasure(run: Run) -> None:
-    """Each step can be done twice. The report is deleted, since it quotes rows, and the caller may write it again."""
+    """Carry out the saved plan. Every step is safe to repeat. The report is deleted, because it quotes the rows."""
     warehouse, file = run.warehouse, run.warehouse.folder / ERASURE_PLAN
     try:
         plan = json.loads(file.read_bytes())

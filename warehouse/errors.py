@@ -2,7 +2,7 @@
 
 import re
 
-_URL = re.compile(r"[a-z][a-z\d+.-]+:/", re.IGNORECASE)  # with one slash, which is what a Path leaves of the two
+_URL = re.compile(r"[a-z][a-z\d+.-]+:/", re.IGNORECASE)  # one slash is enough, because Path collapses the two
 
 
 class WarehouseError(Exception):
@@ -14,7 +14,7 @@ class QueryError(WarehouseError, ValueError):
 
 
 def refuse_url(path: object, name: str) -> None:
-    """Taken as a path, s3://news would make a local folder named `s3:`."""
+    """Refuse a URL where a path is needed. Treated as a path, s3://news would create a local folder named `s3:`."""
     if _URL.match(str(path)):
         url = re.sub(":/(?!/)", "://", str(path), count=1)
         raise WarehouseError(

@@ -1,4 +1,4 @@
-"""The list of live batches, and the claim by which a reader keeps those that it saw from being deleted."""
+"""The list of live batches, and the locks ("claims") that keep a batch from being deleted while it is being read."""
 
 import fcntl
 import json
@@ -21,7 +21,7 @@ class Manifest(NamedTuple):
     batches: Batches
     generation: int = 0  # it rises whenever batches leave the list
     format: int = FORMAT_VERSION
-    columns: Sequence[str] = ()  # each as table.column, of the last p3 that wrote
+    columns: Sequence[str] = ()  # as table.column: the columns known to the p3 version that last wrote
 
 
 def copies(folder: Path) -> tuple[Path, Path]:
@@ -83,7 +83,7 @@ def _checksum(stored: object) -> str:
 
 @contextmanager
 def claimed_batches(folder: Path) -> Iterator[Batches]:
-    """The live batches, whose files stay until the block ends. It needs no right to write."""
+    """The live batches, whose files cannot be deleted until the block ends. It needs no write access."""
     while True:
         generation = read_manifest(folder).generation
         with _locked(_claim_file(folder, generation), fcntl.LOCK_SH):
@@ -93,7 +93,7 @@ def claimed_batches(folder: Path) -> Iterator[Batches]:
 
 
 def end_old_generations(folder: Path, *, wait: bool) -> bool:
-    """Whether no reader has a claim on batches that have left the manifest. None can get one any more."""
+    """Whether no reader is still using batches that have left the manifest. New readers can no longer claim those."""
     current = _claim_file(folder, read_manifest(folder).generation)
     for file in set(current.parent.glob("readers-*")) - {current}:
         try:

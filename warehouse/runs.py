@@ -1,4 +1,4 @@
-"""The run ledger. A run holds a lock while it lives, so one that was killed is told from one still going."""
+"""Records runs in the table `runs`. A live run holds a lock, which is how a killed run is told from a running one."""
 
 import datetime as dt
 import fcntl
@@ -36,7 +36,10 @@ class Run:
         return time.monotonic() >= self.deadline
 
     def scratch(self, prefix: str = "") -> Path:
-        """A new folder on the warehouse's disk. It goes when the run ends, or after it is killed."""
+        """A new temporary folder on the warehouse's disk.
+
+        It is deleted when the run ends, or by the next run after a kill.
+        """
         folder = self.warehouse.folder / "running" / self.run_id / f"{prefix}{self.run_id}-{secrets.token_hex(4)}"
         folder.mkdir(parents=True)
         return folder
@@ -59,9 +62,10 @@ class Run:
 def recorded_run(
     warehouse: Warehouse, flow: str, flow_run_id: str | None = None, *, alone: bool = False
 ) -> Iterator[Run]:
-    """A run that the ledger shows as running, and then as it ended. One that is `alone` waits for the others to end.
+    """A run that is recorded in `runs`, first as running and then with its outcome.
 
-    If a `p3 forget` was stopped halfway, the run finishes that first, while later runs wait.
+    With `alone`, the run is exclusive: it waits for other runs to end, and later ones wait for it. If a `p3 forget` was
+    interrupted, the run first finishes that, also exclusively.
     """
     warehouse.create()
     run = Run(warehouse)
@@ -99,7 +103,7 @@ def recorded_run(
             row |= {"status": "failed", "error": _in_words([error])}
             raise
         finally:
-            _empty_scratch(warehouse, run.run_id)  # first, so that a full disk has room for the ledger
+            _empty_scratch(warehouse, run.run_id)  # first, so that a full disk has room to record the outcome
             with run.batch() as batch:
                 batch.add("runs", [row | {"ended_at": now()}])
             _empty_scratch(warehouse, run.run_id)
@@ -123,7 +127,7 @@ def _in_words(errors: Sequence[BaseException]) -> str:
 
 
 def is_alive(warehouse: Warehouse, run_id: str) -> bool:
-    """It needs no right to write."""
+    """Whether the run's process still holds its lock. It needs no write access."""
     try:
         with (warehouse.folder / "locks" / f"run-{run_id}").open("rb") as lock:
             fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
@@ -159,5 +163,5 @@ def _empty_scratch(warehouse: Warehouse, run_id: str) -> None:
 
 
 def now() -> dt.datetime:
-    """The time as the ledgers keep it: UTC, without a zone."""
+    """The current time as the tables store it: UTC, without a time zone."""
     return dt.datetime.now(dt.UTC).replace(tzinfo=None)

@@ -14,7 +14,7 @@ SORTS = {"date": "date DESC NULLS LAST", "relevance": "mentions DESC, date DESC 
 _TOKEN = re.compile(r'(-?)(?:"([^"]*)"?|(\S+))')
 _WORD = re.compile(r"[^\W_]+")
 _APART = r"[^\pL\pN]"
-_ACRONYM_LETTERS = 3  # up to this many capitals are found only as capitals: ICE is not ice, nor US us
+_ACRONYM_LETTERS = 3  # an upper-case word this short matches only in upper case, so ICE does not find ice
 _HEADLINE_WEIGHT = 3
 _FEW = 200
 _FOUND = """SELECT date, side, outlet, topic, headline, nullif(context, '') AS context, url, article_id
@@ -72,7 +72,7 @@ class Query:
 
     @property
     def condition(self) -> str:
-        """For `stored_articles`. On a view with joins, DuckDB may hold every text in memory."""
+        """The SQL condition. Use it on `stored_articles`: on a view with joins, DuckDB may load every text."""
         return " AND ".join(f"({' OR '.join(term.condition for term in clause)})" for clause in self.clauses)
 
     @property

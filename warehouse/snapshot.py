@@ -18,16 +18,17 @@ from warehouse.views import VIEWS
 
 # Older DuckDB clients cannot open the default format, and a default row group of long texts takes a gigabyte to write.
 _OPTIONS = "STORAGE_VERSION 'v1.2.0', ROW_GROUP_SIZE 8192"
-MAX_UPDATES = 60  # after so many, it is written anew, since replaced rows leave gaps
+MAX_UPDATES = 60  # after this many updates the file is rebuilt, because replaced rows leave gaps
 
 
 def publish(warehouse: Warehouse, *, afresh: bool = False) -> Path:
     """Write a new file with every view, and point the link `p3.duckdb` at it.
 
-    Each snapshot has a name of its own because DuckDB finds a write-ahead log by file name: replacing one file in
-    place would have a log that an analyst left behind replayed onto the new one. The articles' texts are most of it, so
-    they are carried over from a copy of the last one. With `afresh` they are not, and no earlier snapshot is kept.
-    The same holds where the last one is from a p3 with other tables, columns or views.
+    Each snapshot has a unique name because DuckDB finds its write-ahead log by file name. If one file were replaced in
+    place, a log that an analyst left behind would be replayed onto the new one.
+
+    Article texts make up most of the file, so it starts as a copy of the last snapshot. With `afresh`, or if the schema
+    has changed, it is built from scratch and no earlier snapshot is kept.
     """
     snapshots, link = warehouse.folder / "snapshots", warehouse.folder / "p3.duckdb"
     partial, name = snapshots / "partial", f"p3-{secrets.token_hex(6)}.duckdb"
@@ -113,9 +114,9 @@ def _write(warehouse: Warehouse, file: Path, is_update: bool) -> None:
 
 
 def _update_articles(connection: DuckDBPyConnection) -> None:
-    """Every column but the text is compared, since a text changes only with its row's run_id.
+    """Update only the articles that changed. Texts need no comparing, since a new text comes with a new run_id.
 
-    A run that was `going` at the last snapshot may have written an article again since.
+    The exception is a run that was still running at the last snapshot (`going`), so all its articles are written again.
     """
     version = "article_id, run_id, hash(*COLUMNS(* EXCLUDE (text))) AS version"
     connection.execute(

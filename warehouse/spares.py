@@ -7,7 +7,7 @@ from warehouse.files import move_into_place, twin
 
 
 def has_spare(file: Path) -> bool:
-    """Raw pages have none: they outweigh all other tables together, and only `p3 scrape --reparse` needs old ones."""
+    """Raw pages get no spare: they are larger than all other tables together, and only `--reparse` needs old ones."""
     return file.name != "pages.parquet"
 
 

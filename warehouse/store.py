@@ -27,7 +27,7 @@ Row = dict[str, Any]
 
 IN_LIST = "IN (SELECT unnest(?::VARCHAR[]))"  # for a parameter that is a list of strings, however long
 MEMORY_LIMIT = "800MB"  # DuckDB spills to disk beyond it
-MERGED = "merged-"  # starts the id of a batch in which no key is twice
+MERGED = "merged-"  # the id prefix of a compacted batch, in which every key is unique
 _ASKS_FOR_CATALOG = re.compile(r"\b(show|information_schema|duckdb_\w+|pg_\w+|sqlite_\w+|pragma\w*)\b", re.IGNORECASE)
 _FAULTS_OF_A_QUERY = (duckdb.ParserException, duckdb.CatalogException, duckdb.ConversionException)
 
@@ -57,7 +57,10 @@ def read_parquet(files: list[Path], table: Table | None = None) -> str:
 
 
 def current_rows(table: Table, files: list[Path]) -> str:
-    """The SQL for the last row of each key in these files. Only keys are compared, so texts stream past."""
+    """The SQL for the latest row of each key in these files.
+
+    It compares only keys, so texts are never all in memory.
+    """
     if not files:
         nulls = ", ".join(f"NULL::{column.type} AS {column.name}" for column in table.columns)
         return f"SELECT {nulls}, NULL::BIGINT AS commit_order WHERE false"
@@ -104,7 +107,7 @@ class Warehouse:
         return read_manifest(self.folder).batches
 
     def commit(self, staged: Path, tables: dict[str, int], replaced: Sequence[str] = ()) -> None:
-        """Make the batch in the folder `staged` live, in all its tables at once: last, or in the place of others."""
+        """Atomically add the batch in the folder `staged`, as the latest batch or in place of the `replaced` ones."""
         write_checksums(staged)
         sync(staged)  # the slow part, before others have to wait
         copy_batch(staged, spare := staged.with_name(f"{staged.name}.spare"))
@@ -130,9 +133,9 @@ class Warehouse:
 
     @contextmanager
     def connect(self, sql: str | None = None) -> Iterator[duckdb.DuckDBPyConnection]:
-        """A connection that sees the batches live now. Given `sql`, only what that names is set up.
+        """A connection that sees the batches that are live now. Given `sql`, only the views that it uses are created.
 
-        DuckDB reads a file with a flipped bit as if it were sound, so the checksums of what is named are verified.
+        DuckDB does not notice a flipped bit in a file, so the checksums of those views' files are verified first.
         """
         named = names_read(" ".join(VIEWS) if sql is None else sql)
         needed = {f"stored_{name}" for name in TABLES} | VIEWS.keys()
@@ -192,7 +195,7 @@ def pin(connection: duckdb.DuckDBPyConnection, view: str, sql: str) -> None:
 
 
 def names_read(sql: str) -> set[str]:
-    """The words of a query and of the views that it reads, among them every table and view that it needs."""
+    """All the words in a query and in the views that it reads, which include every table and view that it needs."""
     names = _words(sql)
     for name, view in reversed(VIEWS.items()):
         if name in names:

@@ -1,4 +1,4 @@
-"""How headlines' stances agree with their outlets' sides (the paper's section 3.3, with a model for its editor)."""
+"""How often headlines' stances match their outlets' sides (section 3.3 of the paper, which used a human editor)."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -21,7 +21,7 @@ def agreement(sides: Sequence[str], stances: Sequence[str]) -> Iterator[dict[str
         read = [stance for own, stance in zip(sides, stances, strict=True) if own == side]
         for stance in SIDES:
             yield _row(side, f"read_as_{stance}", share([each == stance for each in read]))
-        if _OPPOSITE.get(side) in read:  # else the odds have no end
+        if _OPPOSITE.get(side) in read:  # otherwise the ratio would be infinite
             *rates, n = share([each == side for each in read if each != "center"])
             value, low, high = (rate / (1 - rate) for rate in rates)
             yield _row(side, "own_to_opposite", Figure(value, low, high, n))

@@ -1,4 +1,4 @@
-"""Texts without what gives their outlet away: its name, its site's furniture, and its standing paragraphs."""
+"""Removes what gives a text's outlet away: the outlet's name, page boilerplate and recurring paragraphs."""
 
 import re
 from collections import Counter
@@ -10,13 +10,13 @@ import pyarrow.compute as pc
 from p3core.corpus.furniture import own_paragraphs
 from p3core.sequences import in_batches
 
-MAX_CHARACTERS = 12_000  # of a longer text, the start is enough
+MAX_CHARACTERS = 12_000  # longer texts are cut to this length
 MIN_REPEATS = 3  # a paragraph that this many texts have is an author's biography or an appeal for money
 _NAMES_AT_ONCE = 1000  # RE2 slows down, and then refuses, as a pattern grows
 
 
 def without_mastheads(texts: Sequence[str], names: Iterable[str]) -> list[str]:
-    """Each text's own paragraphs, with a blank line between them, less the names."""
+    """Each text without its boilerplate and the outlets' `names`. Blank lines separate the paragraphs."""
     split = [own_paragraphs(text[:MAX_CHARACTERS]) for text in texts]
     repeats = Counter(part for parts in split for part in set(parts))
     prose = pa.array(
@@ -29,7 +29,7 @@ def without_mastheads(texts: Sequence[str], names: Iterable[str]) -> list[str]:
 
 
 def _spellings(name: str) -> set[str]:
-    """Letter case counts, so that Time and Reason go while time and reason stay."""
+    """The ways a name is written. Matching is case-sensitive, so Time and Reason go but time and reason stay."""
     name = name.partition(" (")[0].strip()
     bare = name.removeprefix("The ")
     forms = (name, bare, bare.replace(" ", ""))
@@ -37,6 +37,6 @@ def _spellings(name: str) -> set[str]:
 
 
 def _whole(spelling: str) -> str:
-    """RE2 knows word boundaries only beside ASCII letters and digits."""
+    """A pattern for the whole word. RE2 recognises word boundaries only next to ASCII letters and digits."""
     start, end = (r"\b" if letter.isascii() and letter.isalnum() else "" for letter in (spelling[0], spelling[-1]))
     return start + re.escape(spelling) + end

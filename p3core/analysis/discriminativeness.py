@@ -35,10 +35,11 @@ def word_ratios(
     min_count: int = MIN_COUNT,
     min_texts: int = MIN_TEXTS,
 ) -> list[WordRatio]:
-    """Each word's share of all words in `right` over its share in `left`, highest first. Any two classes will do.
+    """Each word's relative frequency in `right` divided by that in `left`, highest first. Any two classes will do.
 
-    `outlets` gives the source of each text of `left`, then of `right`; without it each text is its own. A count of zero
-    is taken as a half. The 95% interval is Wilson's, widened for a word whose uses bunch in a few texts.
+    `outlets` gives the source of each text, first for `left` and then for `right`. Without it, each text counts as a
+    separate source. A count of zero is treated as one half. The 95% interval is Wilson's, widened for a word whose uses
+    are concentrated in a few texts.
     """
     if outlets is not None and len(outlets) != len(left) + len(right):
         raise ValueError(f"{len(outlets)} outlets were given for {len(left) + len(right)} texts")
@@ -67,7 +68,10 @@ def word_ratios(
 
 
 def _count(texts: Sequence[str]) -> tuple[list[str], csr_array]:
-    """Arrow counts what stands between spaces, so that Python looks for words only once in each distinct token."""
+    """The vocabulary and a [texts, words] count matrix.
+
+    Arrow counts whitespace-separated tokens, so that Python has to split each distinct token into words only once.
+    """
     split = pc.utf8_split_whitespace(pc.utf8_lower(pa.array(texts, pa.large_string())))
     tokens = split.flatten().dictionary_encode()
     columns: dict[str, int] = {}

@@ -1,4 +1,4 @@
-"""Left against right on articles, paragraphs and sentences, as is and source-normalised (the paper's Table 4)."""
+"""How well an SVM tells left from right in articles, paragraphs and sentences (the paper's Table 4)."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -37,9 +37,10 @@ def document(text: str, side: str, source: str | None) -> Document:
 
 
 def accuracies(train: Sequence[Document], test: Sequence[Document], *, by_source: bool) -> Iterator[dict[str, Any]]:
-    """Figures, each with its `method`, `segment` and `is_normalised`. A segment length with too few articles has none.
+    """Accuracy figures, each with its `method`, `segment` and `is_normalised`.
 
-    The interval resamples whole articles or, `by_source`, whole sources. `n` is the number of test articles.
+    A segment length with too few articles is skipped. The interval resamples whole articles, or whole sources if
+    `by_source` is set. `n` is the number of test articles.
     """
     for segment, size in SEGMENTS.items():
         known, new = _cut(train, size), _cut(test, size)
@@ -64,9 +65,9 @@ def accuracies(train: Sequence[Document], test: Sequence[Document], *, by_source
 
 
 def source_weights(is_right: NDArray[np.bool_], sources: Sequence[str | None]) -> NDArray[np.float64]:
-    """The paper's upsampling as weights: a side's ten commonest sources each count as much as its commonest.
+    """Weights that replace the paper's upsampling: a side's ten most common sources each weigh as much as its largest.
 
-    Each side keeps its total weight. No copy is made, so none can land in both training and test.
+    Each side keeps its total weight. No text is duplicated, so none can end up in both training and test.
     """
     weights = np.ones(len(sources))
     for side in np.unique(is_right):
@@ -79,7 +80,7 @@ def source_weights(is_right: NDArray[np.bool_], sources: Sequence[str | None]) -
 
 
 def _cut(documents: Sequence[Document], size: int | None) -> _Segments:
-    """Sentences left over after the last whole run are dropped."""
+    """Cut the documents into segments of `size` sentences, and drop the remainder. None keeps them whole."""
     words, owners = [], []
     for index, (sentences, *_) in enumerate(documents):
         step = size or max(len(sentences), 1)

@@ -1,4 +1,4 @@
-"""A linear support vector machine on the TF-IDF of hashed runs of one to three words."""
+"""A linear support vector machine on the TF-IDF of hashed word 1- to 3-grams."""
 
 import warnings
 from collections.abc import Sequence
@@ -13,11 +13,11 @@ from sklearn.svm import LinearSVC
 from p3core.corpus.words import Words, ngrams
 
 BUCKET_BITS = 23
-MIN_SEGMENTS = 2  # training segments that a run of words must be in
+MIN_SEGMENTS = 2  # an n-gram is used only if this many training segments contain it
 
 
 def features(train: Sequence[Words], test: Sequence[Words]) -> tuple[csr_array, csr_array] | None:
-    """Both matrices, in the training segments' vocabulary. None if they have no word in common with each other."""
+    """The training and test matrices. None if no n-gram occurs in enough training segments."""
     seen = _counts(train)
     kept = np.flatnonzero(np.bincount(seen.indices) >= MIN_SEGMENTS)
     if not len(kept):

@@ -16,7 +16,7 @@ from p3core.text.hashing import number, text_digest
 
 AT_ONCE = 12  # more would not fit the processor's cache
 MIN_DISTINCTIVE_WORDS = 50  # a shorter text can be a teaser that many articles share
-NO_TEXT = text_digest(None)  # testing the hash spares reading the texts
+NO_TEXT = text_digest(None)  # comparing this hash avoids reading the texts
 
 
 @dataclass
@@ -28,7 +28,7 @@ class Copy:
     label: str | None
     url: str | None
     headline: str | None
-    text: str | None  # left out where the row was read back from the warehouse: `text_hash` then stands for it
+    text: str | None  # None if the row was read back from the warehouse. Use `text_hash` then
     is_excerpt: bool
     date: dt.date | None
     authors: str | None
@@ -52,7 +52,7 @@ class Copy:
 
 
 class Aliases(NamedTuple):
-    """Hashes under which an article is filed. Several articles may share one, so they only say where to look."""
+    """Lookup keys for an article. Several articles may share a key, so a match is only a candidate duplicate."""
 
     url: int | None
     text: int | None  # of a full text that is long enough to belong to one story
@@ -60,7 +60,7 @@ class Aliases(NamedTuple):
     day: int | None  # of the outlet, headline and date
     dump_id: int | None  # of the outlet and the dump's own id, for a row that has no URL
     other_url: int | None  # another hash of the address, by which `p3 forget` finds the article
-    row: int  # of the file's name and all that the row says, to tell a row that was read before
+    row: int  # of the file's name and the whole row, to recognise a row that was read before
 
     def given(self) -> list[int]:
         return [alias for alias in self if alias is not None]

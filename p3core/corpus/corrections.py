@@ -13,7 +13,7 @@ from p3core.text.hashing import text_digest
 
 CORRECTED, CONFLICT, NOTICE = "corrected", "conflict", "notice"
 _COLUMNS = {"rating": "label", "text": "text_hash"} | {n: n for n in ("outlet", "headline", "date", "authors", "topic")}
-_OF_THE_PAGE = ("text", "headline", "date", "authors", "topic")  # the most complete copy knows these best
+_OF_THE_PAGE = ("text", "headline", "date", "authors", "topic")  # taken from the most complete copy
 _REFERENCE = "summary by "
 
 
@@ -26,7 +26,7 @@ class SetAside(NamedTuple):
 
 @dataclass
 class Version:
-    """An article as it now stands, and what is known of how it came to be so."""
+    """An article's current values, with the history that decides which later values may replace them."""
 
     copy: Copy
     set_aside: dict[str, str] = field(default_factory=dict)  # for each "field hash", the file that put it there
@@ -38,7 +38,7 @@ class Version:
         return cls(copy, read_from=copy.origin, settled=[*_values(copy), "url"])
 
     def merge(self, incoming: Incoming, was_read_before: bool) -> tuple[list[str], list[SetAside]]:
-        """Take what a later copy may change. Returns the fields that changed, and the values that lost."""
+        """Merge a later copy into the article. Returns the fields that changed, and the values that were not kept."""
         old, new = self.copy, incoming.copy
         if self.read_from != new.origin:
             self.read_from, self.settled = new.origin, []
@@ -51,7 +51,8 @@ class Version:
         corrected = [name for name in differing if name not in lesser and name not in settled]
         if was_read_before and all(self._was_replaced(name, offered[name], new.origin) for name in corrected):
             corrected = []
-        # An excerpt's date is often that of the story that quoted it, and a full text holds all that its excerpt did.
+        # A less complete copy's text and date are not conflicts: an excerpt is part of the full text, and its date is
+        # often that of the story that quoted it.
         ignored = set(lesser) - ({"headline"} if new.has_text else {"headline", "date"})
         overruled = [name for name in differing if name not in corrected and name not in ignored]
         lost = [_set_aside(name, new, offered[name], CONFLICT) for name in overruled]
@@ -68,7 +69,7 @@ class Version:
         return changed, lost
 
     def drop_text(self) -> SetAside:
-        """For a text that turns out to be a notice."""
+        """Remove a text that has turned out to be a site's notice, and return it for `set_aside`."""
         copy = self.copy
         lost = _set_aside("text", copy, copy.text_hash, NOTICE)
         copy.text, copy.text_hash, copy.is_excerpt = None, NO_TEXT, True
@@ -76,9 +77,10 @@ class Version:
         return lost
 
     def note(self, lost: SetAside, origin: str, is_replay: bool) -> bool:
-        """Record that a value is set aside. False where that was known, and so needs no new row.
+        """Record that a value was not kept. Returns False if that is already recorded, so that no new row is needed.
 
-        Where old files are read again in one ingest, as after damage, a later one may restore what an earlier replaced.
+        `is_replay` means that an old file is being read again, for example after damage. A later file in the same
+        ingest may then restore the value that this one replaced.
         """
         key = f"{lost.field} {lost.value_hash}"
         if is_new := lost.reason == CORRECTED or key not in self.set_aside:
@@ -86,7 +88,7 @@ class Version:
         return is_new
 
     def _was_replaced(self, name: str, value: Any, origin: str) -> bool:
-        """Reading an old dump again does not undo another file's correction."""
+        """Whether another file has corrected this value. Reading the old file again must not undo that."""
         return self.set_aside.get(f"{name} {_hash(name, value)}", "") not in (origin, "")
 
     def _apply(self, new: Copy, changed: list[str]) -> None:
@@ -101,7 +103,7 @@ class Version:
         if "text" in changed:
             for column in ("text_hash", "is_excerpt", "may_train", "may_input", "origin", "fingerprints"):
                 setattr(copy, column, getattr(new, column))
-        if is_rewording:  # a site's signal holds for its article in any wording
+        if is_rewording:  # a site's signal still applies after the text is corrected
             copy.may_train, copy.may_input = signals[0] and new.may_train, signals[1] and new.may_input
         if copy.text_hash == new.text_hash:
             copy.text = new.text

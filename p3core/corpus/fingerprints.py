@@ -15,14 +15,14 @@ from p3core.text.hashing import number
 
 Fingerprints = NDArray[np.uint64]
 
-# Texts that share 80% of their 5-word runs share a band 99.8% of the time; at 50%, 54%; at 10%, 0.1%.
+# Two texts share a band with probability 99.8% if 80% of their 5-grams match, 54% at 50%, and 0.1% at 10%.
 BANDS, BAND_SIZE, RUN_WORDS = 12, 4, 5
 OPENING_WORDS = 25  # an excerpt has these in common with its article
 MIN_HEADLINE_WORDS = 6
 
 _SEEDS = np.array([number("minhash", index) | 1 for index in range(BANDS * BAND_SIZE)], np.uint64)
 _PERMUTATIONS = _SEEDS.astype(np.uint32)[:, None]  # odd multipliers, each a permutation of 32-bit numbers
-_MAX_WORDS = 20_000  # of a longer text, the start is enough
+_MAX_WORDS = 20_000  # longer texts are cut to this length
 
 
 def fingerprint(headline: Words, text: Words) -> Fingerprints:
@@ -52,12 +52,12 @@ def _bands(texts: list[Words]) -> list[list[int]]:
 
 
 def of_text(fingerprints: Fingerprints) -> Fingerprints:
-    """Of the fingerprints of an article that has a text, those that do not come from its headline."""
+    """The fingerprints that come from an article's text, without the headline's. The article must have a text."""
     return fingerprints[: BANDS + 1 if len(fingerprints) > BANDS else 1]
 
 
 def with_headline(fingerprints: Fingerprints, headline: Words) -> Fingerprints:
-    """The fingerprints of an article that has a text, once it has another headline."""
+    """An article's fingerprints after its headline has changed. The article must have a text."""
     kept = of_text(fingerprints)
     return np.concatenate([kept, fingerprint(headline, headline[:0])]) if len(headline) >= MIN_HEADLINE_WORDS else kept
 
@@ -67,7 +67,7 @@ def text_fingerprint(text: str, headline: str | None = None) -> Fingerprints:
 
 
 def pooled(articles: Sequence[Sequence[int]]) -> Fingerprints:
-    """The fingerprints of several articles, sorted, as a model carries them."""
+    """The fingerprints of several articles as one sorted array, which is how a model stores its training texts."""
     return np.unique(np.fromiter((key for keys in articles for key in keys), np.uint64))
 
 
@@ -82,5 +82,5 @@ def is_among(articles: Sequence[Sequence[int]], pool: Fingerprints) -> NDArray[n
 
 
 def half(fingerprints: Sequence[int]) -> int:
-    """0 or 1, by the text alone, so that every warehouse allots an article to the same one of guide and judge."""
+    """0 or 1: which of guide and judge trains on the article. It depends only on the text, so all warehouses agree."""
     return (fingerprints[0] >> 32) & 1

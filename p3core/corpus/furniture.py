@@ -1,7 +1,7 @@
-"""An article without the page furniture that `prose` cannot tell by its form: captions, biographies and promotions.
+"""Removes the page furniture (boilerplate) that the rules in `prose` miss: captions, biographies and promotions.
 
-A linear model reads each paragraph or sentence alone, so a text is cleaned the same way in any batch. It learned from
-what recurs within an outlet: see scripts/fitting/furniture.py.
+A linear model classifies each paragraph or sentence separately, so the result does not depend on the batch. It was
+trained on text that recurs within an outlet: see scripts/fitting/furniture.py.
 """
 
 import re
@@ -18,7 +18,8 @@ from p3core.corpus.words import hash_each, ngrams
 
 WEIGHTS = Path(__file__).with_name("furniture.npz")
 BUCKET_BITS = 18
-# A card that pops up over a surname is flattened into the sentence: the full name, some headlines, and "MORE".
+# Some sites show a hover card over a surname. Scraping flattens it into the sentence as the full name, some headlines
+# and "MORE".
 _CARD = (
     r"\b(?P<kept>(?P<surname>[A-Z][\w'’-]{1,30})(?:,? [JS]r\.| I{2,3})?)(?: |(?<=[a-z]{3})(?=[A-Z]))"
     r"(?:(?:[A-Z(]\S{0,25}|de|van) ){1,5}(?P=surname)(?:,? [JS]r\.| I{2,3})?%s[A-Z\d'\"‘“#$].{10,700} MORE$"
@@ -39,7 +40,7 @@ _SHAPE = str.maketrans(
 
 
 def own_paragraphs(text: str) -> list[str]:
-    """The paragraphs that the author wrote. None are left of a gallery."""
+    """The paragraphs that the author wrote. For a photo gallery, the list is empty."""
     text = _without_embedded_posts(without_hover_cards(_OWN_LINE.sub("\n\n", text)))
     return _without_furniture([part for part in paragraphs(text) if not is_widget(part)])
 
@@ -49,7 +50,7 @@ def own_sentences(text: str) -> list[str]:
 
 
 def sentences_by_paragraph(text: str) -> list[list[str]]:
-    """Also without a sentence's repeats, which are pull quotes and captions, or the end that an excerpt cuts off."""
+    """The author's sentences, without repeats (pull quotes and captions) or an excerpt's unfinished last sentence."""
     split = list(map(split_sentences, own_paragraphs(text) or paragraphs(text)))
     left = set(_without_furniture(without_cut_off_excerpt([sentence for parts in split for sentence in parts])))
     found = []
@@ -71,16 +72,16 @@ def _without_last_card(text: str) -> str:
 
 
 def _without_embedded_posts(text: str) -> str:
-    """A post from social media ends in its author's handle and its date. Its words are not the article's."""
+    """Drop embedded social media posts, which end in their author's handle and a date."""
     if "(@" not in text:
         return text
     return "\n".join(line for line in text.split("\n") if len(line) > _MAX_POST_LENGTH or not _POST_END.search(line))
 
 
 def cells(pieces: Sequence[str]) -> tuple[NDArray[np.intp], NDArray[np.integer], NDArray[np.floating]]:
-    """The model's input as rows, columns and values: words and their shapes, alone and in pairs.
+    """The model's sparse input as rows, columns and values: unigrams and bigrams of words and of word shapes.
 
-    A piece's end is read once more by itself, because a credit there marks a caption of any length.
+    The end of each piece gets features of its own, because a photo credit there marks a caption of any length.
     """
     shapes = [piece.translate(_SHAPE) for piece in pieces]
     rows, keys, values = [], [], []
@@ -105,7 +106,7 @@ def furniture_odds(pieces: Sequence[str]) -> NDArray[np.floating]:
 
 
 def _without_furniture(pieces: list[str]) -> list[str]:
-    """A text that would lose most of itself is of a kind that the model does not know, and is kept whole."""
+    """Drop the pieces that the model calls furniture, unless that is most of the text, which suggests a mistake."""
     kept = [piece for piece, odds in zip(pieces, furniture_odds(pieces), strict=True) if odds < 0]
     return kept if sum(map(len, kept)) >= MIN_PROSE_SHARE * sum(map(len, pieces)) else pieces
 

@@ -1,4 +1,4 @@
-"""The hashes of an article's address, and the spelling of a title that is compared."""
+"""The hashes of an article's URL, and the normalised form in which titles are compared."""
 
 import re
 
@@ -13,13 +13,13 @@ def url_alias(url: str | None) -> int | None:
 
 
 def channel_alias(url: str | None) -> int | None:
-    """That of an address as it is given, where it names a channel such as `?ref=rss`, which `url_alias` leaves out."""
+    """The hash of a URL including a channel parameter such as `?ref=rss`, which `url_alias` drops. None without one."""
     key = url_key(url, with_channel=True) if url and "?" in url else None
     return number("url", key) if key and key != url_key(url) else None
 
 
 def sentence_alias(url: str | None) -> int | None:
-    """What the rows share that are single sentences of the article at this address, and no copies of it."""
+    """The hash shared by rows that are single sentences of the article at this URL, and not copies of it."""
     return number("sentence at", key) if (key := url_key(url)) else None
 
 

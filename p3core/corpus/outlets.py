@@ -11,7 +11,7 @@ from importlib.resources import files
 
 from p3core.corpus.urls import domain_of
 
-# Desks that AllSides rates apart from the news desk. Public Opinion and La Opinion are newspapers.
+# Desks that AllSides rates separately from the news desk. Public Opinion and La Opinion are newspapers, not desks.
 _DESK = re.compile(
     r"(?<!\bpublic)(?<!\bla)[ :|(–—-]{1,3}(?:(?P<opinion>opinions?(?:/editorial)?|editorials?(?: board)?|op-ed)"
     r"|fact[ -]?check(?:er)?)\)?$",
@@ -35,17 +35,17 @@ class Outlet:
 
 
 def outlet_key(name: str) -> str:
-    """What the spellings of one name share: "The NBC News (Online)" and "NBCNews.com" both give "nbcnews"."""
+    """The key that all spellings of a name share: "The NBC News (Online)" and "NBCNews.com" both give "nbcnews"."""
     publisher, desk = _split_desk(name)
     letters = unicodedata.normalize("NFKD", _AFFIXES.sub("", publisher.casefold()).replace("&", "and"))
     return "".join(filter(str.isalnum, letters)) + desk.casefold()
 
 
 class Outlets:
-    """The packaged outlets, and `extra` ones.
+    """The packaged outlets, plus `extra` ones.
 
-    An entry that names an earlier one, in any spelling, adds its aliases and domains to it, and replaces its rating
-    and feeds where it has any.
+    An entry for an outlet that is already listed, under any spelling, adds its aliases and domains. If it has a rating
+    or feeds, those replace the earlier ones.
     """
 
     def __init__(self, extra: Iterable[Outlet] = ()) -> None:
@@ -62,7 +62,7 @@ class Outlets:
         return iter(self._outlets.values())
 
     def get(self, name: str) -> Outlet | None:
-        """The listed outlet that `name` spells."""
+        """The listed outlet with this name, in any spelling."""
         return self._outlets.get(self._canonical(name))
 
     def resolve(self, name: str | None, url: str | None = None) -> str | None:
@@ -117,7 +117,7 @@ class Outlets:
         self._name_by_key.update({outlet_key(alias): name for alias in entry.aliases})
 
     def _sole_owners(self) -> dict[str, str]:
-        """Ratings tables give columnists their paper's or a platform's domain: one that several claim names nobody."""
+        """The domains that only one outlet claims. Ratings tables also list columnists under their paper's domain."""
         claims = defaultdict(set)
         for outlet in self:
             for domain in outlet.domains:

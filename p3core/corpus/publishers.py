@@ -13,7 +13,7 @@ def publisher(outlet: str | None, url: str | None) -> str | None:
 
 
 def is_test_publisher(name: str | None) -> bool:
-    """One publisher in four, by a fixed hash. No choice of model or setting may look at how it does on them unseen."""
+    """Whether the publisher is in the held-out quarter, by a fixed hash. Never tune a model or setting on these."""
     return name is not None and number("test publisher", name) % 4 == 0
 
 

@@ -9,7 +9,7 @@ from p3core.corpus.fingerprints import MIN_HEADLINE_WORDS, of_text
 from p3core.corpus.identity import folded
 from p3core.corpus.urls import domain_of, url_key
 
-REUSE_DAYS = 14  # other words at an address after so many days are another article, and before that a correction
+REUSE_DAYS = 14  # different text at one URL is a correction within this many days, and a new article after that
 MAX_SENTENCE_WORDS = 120
 
 
@@ -24,9 +24,9 @@ EQUAL, ALIKE, UNKNOWN, DIFFERENT = Likeness
 
 
 class Comparison:
-    """An incoming record beside a known article that shares the aliases `shared` with it.
+    """Compares an incoming record with a known article that has the aliases `shared` in common with it.
 
-    `in_one_file` says that another row of the record's own file gave that article.
+    `in_one_file` means that the known article came from another row of the same file.
     """
 
     def __init__(self, incoming: Incoming, known: Copy, shared: Set[int], in_one_file: bool) -> None:
@@ -38,7 +38,7 @@ class Comparison:
 
     @property
     def distance(self) -> tuple[bool, int, int, int]:
-        """Of several articles that the record could be, it is the nearest."""
+        """A sort key. If the record matches several articles, the one with the smallest distance is chosen."""
         is_elsewhere = self._incoming.aliases.url not in self._shared
         return is_elsewhere, self._texts.value, self._days or 0, self._headlines.value
 
@@ -67,7 +67,7 @@ class Comparison:
 
     @property
     def _has_own_headline(self) -> bool:
-        """Both have one headline, which is too long to be the name of a series such as "Morning Briefing"."""
+        """Whether both have the same headline, and it is too long to be a series title such as "Morning Briefing"."""
         return self._headlines is EQUAL and len((self._new.headline or "").split()) >= MIN_HEADLINE_WORDS
 
     @property
@@ -85,13 +85,13 @@ class Comparison:
             return not (is_sentence or self._in_one_file or new.headline or known.headline)
         if not self._in_one_file or self._days == 0:
             return True
-        # A file does not correct itself, so its rows of other days need something in common.
+        # Rows of one file do not correct each other, so rows with different dates need more in common than the URL.
         if texts is DIFFERENT:
             return self._has_own_headline or (self._days is None and headlines is not DIFFERENT)
         return headlines is not DIFFERENT or texts is ALIKE or new.completeness != known.completeness
 
     def _is_same_with_one_text(self, have_addresses: bool) -> bool:
-        """Under two headlines it is a retitled article, unless it has nothing to do with them, as a notice has not."""
+        """One text under two headlines is a retitled article if it is about both. Otherwise it may be a notice."""
         if self._headlines in (EQUAL, UNKNOWN) or not (have_addresses or self._in_one_file):
             return True
         headlines = self._new.headline, self._known.headline
@@ -111,7 +111,7 @@ class Comparison:
 
 
 def names_outlet(incoming: Incoming) -> bool:
-    """Whether the source named the outlet. One that was worked out from the address yields to any name."""
+    """Whether the source named the outlet. An outlet that was inferred from the URL gives way to any named one."""
     return bool(incoming.record.outlet) and incoming.copy.outlet != domain_of(incoming.copy.url)
 
 
@@ -122,7 +122,7 @@ def fits(headline: str | None, text: str | None) -> bool:
 
 
 def _share_publisher(one: str | None, other: str | None) -> bool:
-    """An outlet that is not known could be any, and a desk such as "CNN (Opinion)" belongs to its publisher."""
+    """Whether two outlets may be one publisher. An unknown one matches any, and "CNN (Opinion)" matches "CNN"."""
     return not (one and other) or one.partition(" (")[0] == other.partition(" (")[0]
 
 

@@ -10,21 +10,21 @@ from p3core.corpus.identity import folded
 from p3core.records import Event
 from p3core.text.hashing import number
 
-DAYS_WITH_TITLE, DAYS_WITHOUT_TITLE = 60, 7  # an id that comes again after longer than this names another event
+DAYS_WITH_TITLE, DAYS_WITHOUT_TITLE = 60, 7  # an id reused after more days than this is a different event
 _UNIQUE_KEY = re.compile(r"(?i)https?://|[\da-f]{8}-[\da-f]{4}-|(?=[\da-f]{0,15}[a-f])[\da-f]{16}")
 _SUFFIX = re.compile(r"-[\da-f]{8}$")
 
 
 @dataclass
 class Named:
-    """What one file says of one event."""
+    """An event as one file describes it."""
 
     event: Event
     origin: str
     members: set[str] = field(default_factory=set)
 
     def aliases(self) -> dict[int, int | None]:
-        """Where other files' accounts of the event are filed, and how many days apart they may be. None is any."""
+        """The keys that find this event in other files, each with how many days apart they may be. None is no limit."""
         key, title, date = self.event.key, folded(self.event.title), self.event.date
         if title and date:
             return {number("event", key, title): DAYS_WITH_TITLE, number("event on", title, date): 0}
@@ -35,7 +35,7 @@ class Named:
         return {number("event in", key, self.origin): DAYS_WITHOUT_TITLE}
 
     def sibling_key(self) -> tuple[str, PurePath] | None:
-        """What the parts of one dump share. Many files number their own events from 1, so a number will not do."""
+        """The key that finds this event in other files of its folder. Numeric ids get none: many files count from 1."""
         is_local = not self.event.title and not self.event.key.isdigit()
         return (self.event.key, PurePath(self.origin).parent) if is_local else None
 

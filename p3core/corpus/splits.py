@@ -1,4 +1,4 @@
-"""Leak-free splits: near-duplicates, and the articles of one event, land in the same one."""
+"""Assigns splits without leakage: near-duplicates, and the articles of one event, get the same split."""
 
 from collections.abc import Mapping, Sequence
 
@@ -50,6 +50,6 @@ def _groups(count: int, kinds: list[Links]) -> list[int]:
 
 
 def _spread(groups: list[int], splits: Mapping[int, str]) -> dict[int, str]:
-    """Give each group the split of its members that have one; train, where they differ."""
+    """Give every member of a group the split that some members already have. If they differ, the earliest in SPLITS."""
     of_group = {groups[index]: splits[index] for index in sorted(splits, key=lambda i: -SPLITS.index(splits[i]))}
     return {index: of_group[group] for index, group in enumerate(groups) if group in of_group}

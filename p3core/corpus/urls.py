@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 MAX_URL_CHARS = 8192
 
-# Parameters that only say how a reader came. Any other may be all that tells two articles apart.
+# Tracking parameters. Any other parameter is kept, since it may be all that distinguishes two articles.
 _TRACKING_PREFIXES = ("utm_", "itm_", "wt.", "wt_", "gaa_", "guce_", "soc_", "ns_", "at_", "spot_im_", "_hs")
 _TRACKING = re.compile(
     r"fbclid|gclid|dclid|msclkid|msockid|twclid|igshid|mc_cid|mc_eid|mkt_tok|_ga|_gl|cmpid|intcmp|ncid|ocid|ex_cid"
@@ -45,7 +45,7 @@ _CHANNEL = re.compile(
     r"|share|e?mail|newsletter|home(?:page)?|hp|app|push|recirc|related|trending)(?:[\W_].*|feed)?)?|rss(?:=(?:1|true))?",
     re.IGNORECASE,
 )
-# A fragment that a script reads as the address of a page, or that names one post of many.
+# A fragment that identifies a page in a single-page app, or one post among many.
 _ROUTE = re.compile(r"[/!]\W*\w.*|(?:id|story|article|post|entry|item|block)[-=_/]?[a-z]*\d[\w-]*", re.IGNORECASE)
 
 _URL = re.compile(

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 Words = NDArray[np.uint32]
 
-# Letter case and punctuation become nothing: they show who typeset a text, not what it says.
+# Letter case and punctuation are dropped, because they reflect an outlet's typesetting and not the content.
 _FOLD = bytes(byte if byte > 127 else ord(chr(byte).lower()) if chr(byte).isalnum() else 0 for byte in range(256))
 _PADDING = bytes(8)
 _FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
@@ -20,7 +20,7 @@ _MIX, _MIX_HEAD, _MIX_TAIL = np.uint32(0x9E3779B1), np.uint64(0x9E3779B97F4A7C15
 
 
 def hash_words(text: str) -> Words:
-    """A word's hash is of its first eight bytes, its last eight and its length."""
+    """A hash of each word, computed from its first eight bytes, its last eight and its length."""
     return _hash(text.encode(errors="ignore"))[0]
 
 
@@ -50,7 +50,7 @@ def _hash(text: bytes) -> tuple[Words, NDArray[np.intp]]:
 
 
 def ngrams(words: Words, n: int) -> Words:
-    """A hash of each run of `n` words, in order."""
+    """A hash of each word n-gram, in order."""
     count = max(len(words) - n + 1, 0)
     hashes = words[:count]
     for offset in range(1, n):

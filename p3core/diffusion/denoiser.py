@@ -17,14 +17,14 @@ from p3core.errors import ModelError
 from p3core.inference.pretrained import checkpoint, on_device, quiet_transformers, tokenizer, torch_device
 from p3core.stance.soft import expected
 
-CANDIDATES = 64  # tokens of a position that a sparse model is self-conditioned on
+CANDIDATES = 64  # the top tokens per position that a sparse model uses for self-conditioning
 _TIME_FILE = "time.safetensors"
 
 
 class Source(NamedTuple):
     states: Tensor  # [batch, source positions, hidden], before the first layer
     mask: Tensor  # [batch, 1, 1, source + target positions]: False at the source's padding
-    memory: list[tuple[Tensor, Tensor]]  # each layer's keys and values, where the source is blind to the target
+    memory: list[tuple[Tensor, Tensor]]  # each layer's keys and values, if the source ignores the target
 
 
 class Estimate(NamedTuple):
@@ -47,19 +47,19 @@ class Denoiser(nn.Module):
             self._first_position = self.model.base_model.embeddings.padding_idx + 1
             self.model.lm_head.decoder  # noqa: B018
         except (AttributeError, ValueError, OSError) as error:
-            raise ModelError(f"model {name} is no masked language model like RoBERTa, in safetensors") from error
+            raise ModelError(f"model {name} is not a RoBERTa-like masked language model in safetensors") from error
         config = self.model.config
         if (
             needed := self._first_position + recipe.source_tokens + recipe.target_tokens
         ) > config.max_position_embeddings:
-            raise ModelError(f"model {name} has {config.max_position_embeddings} positions, and this takes {needed}")
+            raise ModelError(f"model {name} has {config.max_position_embeddings} positions, but P³SUM needs {needed}")
         self._saved_tokenizer = AutoTokenizer.from_pretrained(folder)
         self.tokenizer = tokenizer(self._saved_tokenizer.backend_tokenizer, recipe.source_tokens)
         self._mask = self._saved_tokenizer.mask_token_id or self._saved_tokenizer.unk_token_id
         self.pad, self.end, self.vocabulary = config.pad_token_id, config.eos_token_id, config.vocab_size
         self.model.get_input_embeddings().requires_grad_(recipe.trains_embeddings)
         self.time = nn.Linear(1, config.hidden_size)
-        nn.init.zeros_(self.time.weight)  # so that it starts as its base
+        nn.init.zeros_(self.time.weight)  # so that it initially behaves like its base model
         nn.init.zeros_(self.time.bias)
         if (folder / _TIME_FILE).exists():
             self.time.load_state_dict(load_file(folder / _TIME_FILE))
@@ -79,12 +79,15 @@ class Denoiser(nn.Module):
         return self._padded([[*self._fitted(summary), self.end] for summary in summaries], self.recipe.target_tokens)
 
     def texts(self, targets: Tensor) -> list[str]:
-        """Some characters take several tokens, and a part of one is left out."""
+        """Decode the targets. A character that takes several tokens is dropped if some of them are missing."""
         rows = (row[: row.index(self.end)] if self.end in row else row for row in targets.tolist())
         return [" ".join(self.tokenizer.decode(row).replace("\ufffd", "").split()) for row in rows]
 
     def encode(self, ids: Tensor) -> Source:
-        """A blind source learns through its keys and values only, which spares most of its backward pass."""
+        """Embed the source and, if it does not attend to the target, cache each layer's keys and values.
+
+        Gradients then flow only through those keys and values, which saves most of the source's backward pass.
+        """
         seen, memory = (ids != self.pad)[:, None, None], []
         states = first = self._placed(self.model.get_input_embeddings()(ids), 0)
         layers = self.model.base_model.encoder.layer
@@ -110,7 +113,7 @@ class Denoiser(nn.Module):
         return Estimate(logits, *logits.topk(min(candidates or self.vocabulary, self.vocabulary)))
 
     def forward(self, source: Source, noisy: Tensor | Sparse, earlier: Estimate | None, time: Tensor) -> Tensor:
-        """What `logits` reads the clean target from: [batch, target positions, hidden]."""
+        """The hidden states from which `logits` predicts the clean target: [batch, target positions, hidden]."""
         embedded = self._embedded(noisy, earlier) + self.time(time[:, None, None])
         states = self._placed(embedded, self.recipe.source_tokens)
         if not source.memory:
@@ -129,7 +132,7 @@ class Denoiser(nn.Module):
         table = self.model.get_input_embeddings().weight
         if isinstance(noisy, Tensor):
             return (noisy if earlier is None else (noisy + earlier.logits) / 2).softmax(dim=-1) @ table
-        # As far as the noise leaves a token in doubt it is read as the mask, which the base has learned to fill.
+        # The uncertain share of each token goes to the mask token, which the base model already knows how to fill in.
         doubtful, sure = table[self._mask], noisy.weights.square()
         if earlier is not None:
             likely = earlier.likeliest[..., :CANDIDATES].softmax(dim=-1)
@@ -137,7 +140,7 @@ class Denoiser(nn.Module):
         return expected(table, noisy.ids, sure) + (1 - sure.sum(dim=-1, keepdim=True)) * doubtful
 
     def _fitted(self, summary: str) -> list[int]:
-        """The tokens of as many whole sentences as the target holds, else the start of the first."""
+        """The tokens of as many whole sentences as fit in the target, or else the start of the first sentence."""
         room = self.recipe.target_tokens - 1
         found = self.tokenizer.encode(summary, add_special_tokens=False)
         if len(found) > room and (whole := split_sentences(summary[: found.offsets[room][1]])[:-1]):

@@ -30,7 +30,7 @@ class Task(NamedTuple):
 
 class Sampler:
     def __init__(self, denoiser: Denoiser, settings: Sampling, guide: StanceModel | None = None) -> None:
-        """With `settings.int8`, `denoiser` is changed, and is of use to this sampler only."""
+        """With `settings.int8`, `denoiser` is quantised in place, so do not use it for anything else afterwards."""
         self.denoiser, self.settings, is_int8 = denoiser, settings, bool(settings.int8) and has_int8()
         self._is_mixed, size = has_bfloat16() and not is_int8, settings.shortlist or denoiser.vocabulary
         is_cut = denoiser.recipe.is_sparse and size < denoiser.vocabulary
@@ -58,7 +58,7 @@ class Sampler:
                 goes_on = steady < (patience or len(times))
                 steady = torch.where(goes_on, (steady + 1) * (drawn == tokens).all(dim=1), steady)
                 tokens, result = drawn, torch.where(goes_on[:, None], drawn, result)
-                if patience and bool((steady >= patience).all()):  # the one wait for the device, between steps
+                if patience and bool((steady >= patience).all()):  # the only synchronisation with the GPU
                     break
         return result
 
@@ -71,7 +71,7 @@ class Sampler:
         )
 
     def step(self, task: Task, tokens: Tensor, earlier: Estimate | None, time: float) -> tuple[Tensor, Estimate]:
-        """From the last projection and the last unguided estimate to the next ones."""
+        """One denoising step: from the previous tokens and unguided estimate to the next ones."""
         at = torch.full((len(tokens),), time, device=tokens.device)
         noisy = self.denoiser.noised(tokens, at, task.noise)  # S_t
         _, logits, ids = estimate = task.estimate(self.denoiser(task.source, noisy, earlier, at))  # S_sc
@@ -83,10 +83,10 @@ class Sampler:
 
 
 def gradient(guide: SoftStance, ids: Tensor, logits: Tensor, stances: Tensor, by_probabilities: bool = False) -> Tensor:
-    """Of log f_phi(y | sm(logits)), with y each row's own stance. The paper takes it by the logits.
+    """The gradient of log f_phi(y | sm(logits)), where y is each row's stance. The paper takes it for the logits.
 
-    By the probabilities it is what each token would add to log f_phi, so that adding it is Bayes' rule, to first order.
-    That also lifts a telling token that is unlikely, whose logit has next to no gradient.
+    Taken for the probabilities, it is what each token would add to log f_phi, so adding it to the logits applies Bayes'
+    rule to first order. That can also raise an unlikely but informative token, whose logit has almost no gradient.
     """
     with torch.enable_grad():
         logits = logits.detach().requires_grad_()

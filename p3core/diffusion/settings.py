@@ -1,4 +1,4 @@
-"""What is trained, and how it is sampled. `paper` follows P³SUM, and where it is silent its code and that of TESS."""
+"""Training and sampling presets. `paper` follows the P³SUM paper, with gaps filled from its code and from TESS."""
 
 from dataclasses import astuple, dataclass
 from typing import NamedTuple
@@ -8,9 +8,9 @@ class DiffusionRecipe(NamedTuple):
     base: str
     source_tokens: int
     target_tokens: int
-    is_source_blind: bool  # to the target, so that it is encoded once
-    is_sparse: bool  # it reads the likeliest tokens of S_t and a mask for the doubt, not all of sm(S_t)
-    is_focused: bool  # most noise levels are drawn from where tokens are decided
+    is_source_blind: bool  # the source does not attend to the target, so it is encoded only once
+    is_sparse: bool  # the input is the likeliest tokens of S_t plus the mask token, not all of sm(S_t)
+    is_focused: bool  # most noise levels are drawn from the range in which tokens get decided
     trains_embeddings: bool
     updates: int
     batch_size: int
@@ -20,17 +20,17 @@ class DiffusionRecipe(NamedTuple):
 
 @dataclass(frozen=True)
 class Sampling:
-    """None takes the value of the model's preset."""
+    """Sampling settings. A field that is None takes its value from the model's preset."""
 
     steps: int | None = None
-    weight: float | None = None  # lambda, of the guide's gradient
-    by_probabilities: bool | None = None  # that gradient. Else by the logits, as in the paper
+    weight: float | None = None  # lambda, the weight of the guide's gradient
+    by_probabilities: bool | None = None  # take the gradient for the probabilities, not the paper's logits
     draft_noise: float = 0.26  # t/T at which a draft starts
     top_p: float | None = None
-    candidates: int | None = None  # tokens of a position that are guided and drawn from. 0 is the whole vocabulary
-    shortlist: int | None = None  # common tokens that a sparse model writes besides its inputs'. 0 is all
+    candidates: int | None = None  # tokens per position that are guided and sampled from. 0 means all
+    shortlist: int | None = None  # common tokens that a sparse model may write, besides its inputs'. 0 means all
     patience: int | None = None  # steps without a change after which a summary is done. 0 never stops early
-    int8: bool | None = None  # on an x86 processor. Else bfloat16 where the hardware has it
+    int8: bool | None = None  # only on x86. Otherwise bfloat16 is used where the hardware supports it
 
     def __post_init__(self) -> None:
         if not (0 < self.draft_noise <= 1 and 0 < (1 if self.top_p is None else self.top_p) <= 1):

@@ -14,8 +14,8 @@ from p3core.inference.pretrained import torch_device
 
 K = 5.0
 OFFSET = 1e-4  # of the cosine schedule
-RIVALS = 16  # tokens of a position whose noise the sparse form draws
-# A noised token is still the likeliest one 96 times in 100 at time 0.2, and 23 times at 0.33. Near there it is decided.
+RIVALS = 16  # competing tokens per position whose noise the sparse form samples
+# The true token is still the likeliest in 96% of cases at time 0.2, and 23% at 0.33. Tokens get decided around there.
 _SHARES, _FOCUSED_TIMES = (0.0, 0.04, 0.94, 1.0), (0.0, 0.18, 0.38, 1.0)
 
 
@@ -27,7 +27,7 @@ class Sparse(NamedTuple):
 
 
 class Noise:
-    """Each summary has a stream of its own, so it is the same in any batch, guided or not."""
+    """One random stream per summary, so that its noise is the same in any batch, with or without guidance."""
 
     def __init__(self, seeds: Sequence[int]) -> None:
         self._streams = [torch.Generator(torch_device()).manual_seed(seed % 2**63) for seed in seeds]
@@ -59,10 +59,10 @@ def noised(tokens: Tensor, time: Tensor, uniform: Tensor) -> Tensor:
 
 
 def posterior(tokens: Tensor, time: Tensor, uniform: Tensor, vocabulary: int) -> Sparse:
-    """What S_t says of the clean token, without drawing all of S_t: only its own noise and the largest of the others'.
+    """The posterior over the clean token given S_t, sampling only that token's noise and the largest of the others'.
 
-    In units of the noise, the clean token leads by d, so Bayes' rule gives sm(d S_t). `uniform` is
-    [batch, positions, 2 rivals + 1].
+    The clean token leads by d standard deviations of the noise, so Bayes' rule gives sm(d S_t). `uniform` is [batch,
+    positions, 2 rivals + 1].
     """
     kept, rivals = alpha_bar(time)[:, None, None], uniform.shape[2] // 2
     lead = (2 * (kept / (1 - kept)).sqrt()).clamp(max=20)
@@ -78,7 +78,7 @@ def posterior(tokens: Tensor, time: Tensor, uniform: Tensor, vocabulary: int) ->
 
 
 def draw_top_p(logits: Tensor, top_p: float, uniform: Tensor) -> Tensor:
-    """The draw of the logits projection: for each position, the place of a candidate from its nucleus."""
+    """Nucleus sampling for the logits projection. Returns the index of the sampled candidate at each position."""
     probabilities, places = logits.softmax(dim=-1).sort(dim=-1, descending=True)
     totals = (probabilities * (probabilities.cumsum(dim=-1) - probabilities < top_p)).cumsum(dim=-1)
     rank = (totals < uniform[..., None] * totals[..., -1:]).sum(dim=-1, keepdim=True)
@@ -86,7 +86,7 @@ def draw_top_p(logits: Tensor, top_p: float, uniform: Tensor) -> Tensor:
 
 
 def focused(share: ArrayLike) -> NDArray[np.float64]:
-    """Times, for even shares from 0 to 1, of which nine tenths lie where tokens are decided."""
+    """Map uniform values in [0, 1] to times, nine tenths of which lie in the range where tokens get decided."""
     return np.interp(np.asarray(share, float), _SHARES, _FOCUSED_TIMES)
 
 

@@ -1,4 +1,4 @@
-"""Diffusion fine-tuning (section 3.1). `python -m p3core.diffusion.train JOB` is one of several processes."""
+"""Diffusion fine-tuning (section 3.1). With several GPUs, each process runs `python -m p3core.diffusion.train JOB`."""
 
 import logging
 import random
@@ -48,12 +48,12 @@ class Job(NamedTuple):
     examples: list[Example]
     held_out: list[Example]
     folder: str  # for the model
-    state: str  # the file from which a later call goes on
+    state: str  # the checkpoint file from which a later call resumes
     minutes: float | None = None
 
 
 def source_text(article: str, recipe: DiffusionRecipe) -> str:
-    """As much of its prose as the source could hold."""
+    """The start of the article's prose, with at most as many words as the source has tokens."""
     return " ".join(" ".join(sentences(article)).split(" ")[: recipe.source_tokens])
 
 
@@ -67,7 +67,7 @@ def train_denoiser(job: Job, processes: int | None = None) -> float:
     local = ["--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
     if subprocess.run([sys.executable, *launcher, *local, "-m", "p3core.diffusion.train", file]).returncode:
         raise ModelError(
-            "a training process failed, with the error above. The same command goes on from its checkpoint"
+            "a training process failed, with the error above. Run the same command to resume from the checkpoint"
         )
     done = float(file.read_text())
     file.unlink()
@@ -89,7 +89,7 @@ def losses(denoiser: Denoiser, step: Step) -> Tensor:
 
 @torch.no_grad()
 def held_out_losses(denoiser: Denoiser, examples: list[Example]) -> list[float]:
-    """At the same times and with the same noise for every model."""
+    """Validation losses, computed at fixed times and with fixed noise so that models can be compared."""
     times = simplex.focused([(number % 10 + 0.5) / 10 for number in range(len(examples))]).tolist()
     return [float(losses(denoiser, Step([example], [times[n]], [n]))) for n, example in enumerate(examples)]
 

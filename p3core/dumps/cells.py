@@ -51,7 +51,7 @@ def is_null(text: str) -> bool:
 
 
 def as_url(value: Any) -> Any:
-    """Where a spreadsheet's hyperlink leads, and not what it shows. Any other value is returned as it is."""
+    """The target of a spreadsheet hyperlink, instead of its label. Any other value is returned unchanged."""
     if isinstance(value, Link):
         return value.target
     formula = HYPERLINK_FORMULA.match(value) if isinstance(value, str) else None

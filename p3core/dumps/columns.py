@@ -24,7 +24,7 @@ def _folded(names: str) -> tuple[str, ...]:
 
 
 def _by_name(columns: list[str]) -> dict[str, str]:
-    """The column that answers to each folded name: its own, or else a shorter one if it is nested."""
+    """Maps each normalised name to its column. A nested column is also listed under its shorter name."""
     names = [(0, fold(column), column) for column in columns]
     for column in columns:
         if "." in column:
@@ -44,7 +44,7 @@ class Matcher:
 
     def __init__(self, chosen: Mapping[str, str]) -> None:
         self.chosen = dict(chosen)
-        # JSON asks these of every row, and its rows seldom differ in their keys.
+        # Cached, because JSON input calls these for every row, and the rows usually have the same keys.
         self.usual_fields = lru_cache(maxsize=256)(lambda columns: frozenset(self.bind(USUAL, columns)))
         self.nests = lru_cache(maxsize=256)(lambda columns: bool((found := self.detect(columns)) and found.nested))
         for field in chosen:
@@ -100,7 +100,7 @@ class Matcher:
         columns = list(columns)
         for field, column in self.chosen.items():
             if column and fold(column) not in _by_name(columns):
-                raise InputError(f"{origin}: --column {field}={column} names no column. Found {listed(columns)}")
+                raise InputError(f"{origin}: --column {field}={column} matches no column. Found {listed(columns)}")
 
 
 def listed(columns: Iterable[str], most: int = 30) -> str:

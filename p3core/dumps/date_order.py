@@ -52,7 +52,7 @@ def with_date_order(
     if waiting:
         raise InputError(f"{origin} {ambiguous} could be day/month or month/day, and no other date says which. {_FIX}")
     if unread:
-        log.warning("%s: %d dates name no possible day and are left empty, such as %s", origin, n_unread, unread)
+        log.warning("%s: %d dates are not valid and were left empty, such as %s", origin, n_unread, unread)
 
 
 @lru_cache(maxsize=16384)

@@ -35,7 +35,7 @@ _PAPERWORK = re.compile(r"(readme|licen[cs]e|copying|notice|changelog|citation)(
 
 
 class _Allowance:
-    """The bytes that one file may still unpack to, all its layers together."""
+    """How many more bytes one file may unpack to, over all its layers of compression."""
 
     def __init__(self, origin: str) -> None:
         self.origin, self.left = origin, FREE_EXPANSION_BYTES
@@ -92,7 +92,7 @@ def _is_wanted(container: str, name: str, is_folder: bool = False) -> bool:
     elif is_folder or path.suffix.lower() in SUFFIXES | _ARCHIVES:
         return True
     else:
-        log.warning("%s: skipped %s, which is not in a format of dumps", container, name)
+        log.warning("%s: skipped %s, which is not in a format that p3 reads", container, name)
     return False
 
 

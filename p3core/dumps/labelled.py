@@ -12,7 +12,7 @@ from p3core.records import Annotation, Article, side_of
 def read_labelled(
     location: str, columns: Mapping[str, str] | None = None, day_first: bool | None = None, encoding: str | None = None
 ) -> Iterator[tuple[Article, str | None]]:
-    """Each article and its side by people, or None. That is a column, or for X.json it is in X_ann.json."""
+    """Each article with its human-labelled side, or None. The label is in a column, or for X.json in X_ann.json."""
     notes: dict[str, str | None] = {}
     waiting: list[Article] = []
     for record in read_dump(location, columns, day_first=day_first, encoding=encoding, annotations=True):

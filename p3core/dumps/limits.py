@@ -1,4 +1,4 @@
-"""What a dump may not pass. docs/dumps.md states the same figures."""
+"""The size limits for dumps. docs/dumps.md lists the same figures."""
 
 MAX_FIELD_CHARS = 5_000_000  # a longer field rejects its row
 MAX_ROW_CHARS = 64_000_000  # a line, a CSV row or one JSON value, all of which are held whole

@@ -1,4 +1,4 @@
-"""The way in: from a location to its records."""
+"""The entry point for reading dumps: it turns a location into records."""
 
 from collections.abc import Callable, Iterator, Mapping
 
@@ -59,7 +59,7 @@ def read_dump(
                 yield unusable
 
     found = False
-    pending: list[NothingToRead] = []  # rejects once anything else is read, otherwise the error
+    pending: list[NothingToRead] = []  # these become rejects if anything else is usable, and otherwise the error
     for file in find_files(location):
         for item in read(file):
             if isinstance(item, Annotation) and not annotations:
@@ -80,7 +80,7 @@ def read_dump(
 
 
 def _unused(is_used: Mapping[str, bool]) -> list[str]:
-    """An object of which no part was read is named once, and not by each of its parts."""
+    """The unused columns. An object with no used part is listed once, instead of once per part."""
     in_use = {column.partition(".")[0] for column, used in is_used.items() if used}
     parts: dict[str, list[str]] = {}
     for column, used in is_used.items():

@@ -1,4 +1,4 @@
-"""Streams of bytes that can be looked into before they are read, and that count what is read from them."""
+"""Byte streams that can be peeked at before they are read, and that count the bytes read."""
 
 import io
 import lzma

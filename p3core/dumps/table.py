@@ -8,7 +8,7 @@ from p3core.errors import InputError
 
 
 class NothingToRead(InputError):
-    """A sound file with no rows or no usable column. Among other files it is a reject, not the end of the read."""
+    """A valid file with no rows or no usable column. If other files are usable, it is only a reject."""
 
     def __init__(self, origin: str, cause: str) -> None:
         super().__init__(f"{origin}: {cause}")

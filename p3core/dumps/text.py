@@ -17,7 +17,7 @@ _FIX = "name the file's encoding with --encoding, or save it as UTF-8"
 
 
 class Text:
-    """Bytes that do not fit the encoding are kept as surrogates, so that they cost one row only: see `fault_in`."""
+    """Undecodable bytes are kept as surrogates, so that only their row is rejected: see `fault_in`."""
 
     def __init__(self, file: File, encoding: str | None) -> None:
         self.origin, self.encoding = file.origin, encoding or _encoding_of(file.head)
@@ -28,7 +28,7 @@ class Text:
         self._has_started = False
 
     def refuse_mixed_encodings(self) -> None:
-        """Read in the guessed encoding, UTF-8 with a stray byte would have every accent and quote garbled."""
+        """Refuse UTF-8 with stray bytes, since a guessed encoding would garble every accent and quote."""
         if self._is_mixed:
             raise InputError(
                 f"{self.origin}: mixes UTF-8 with bytes of another encoding. "
@@ -79,7 +79,9 @@ def check_encoding(encoding: str | None) -> None:
     try:
         io.TextIOWrapper(io.BytesIO(), encoding or "utf-8")
     except (LookupError, ValueError):
-        raise InputError(f"--encoding {encoding} is no encoding. Usual ones are utf-8, cp1252 and mac-roman") from None
+        raise InputError(
+            f"--encoding {encoding} is not a known encoding. Common ones are utf-8, cp1252 and mac-roman"
+        ) from None
 
 
 def _encoding_of(head: bytes) -> str:

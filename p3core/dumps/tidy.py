@@ -1,4 +1,4 @@
-"""Takes out of a headline, byline or text what its exporter put there: markup, the outlet's name, a note of a cut."""
+"""Removes what an exporter added to a headline, byline or text: markup, the outlet's name or a truncation note."""
 
 import ast
 import html

@@ -1,4 +1,4 @@
-"""From embedded articles to clusters: neighbours, copies, pair chances, their revision, then linkage."""
+"""Clusters embedded articles: find neighbours, set copies aside, score the pairs, revise the scores, and link."""
 
 from collections.abc import Sequence
 
@@ -12,13 +12,14 @@ from p3core.events.neighbours import find_neighbours
 from p3core.events.networks import shipped
 from p3core.events.pairs import candidates
 
-THRESHOLD = 0.35  # the mean chance of one event, over their pairs, at which two clusters join
+THRESHOLD = 0.35  # two clusters join if their pairs' mean probability of being one event reaches this
 
 
 def cluster(items: Sequence[Item], vectors: np.ndarray, settled: np.ndarray, events: int) -> np.ndarray:
-    """A label for each of `items`, which are in date order.
+    """A cluster label for each of `items`, which are in date order.
 
-    `settled` numbers each item's stored event, below `events`, or is -1. New events get labels from `events` up.
+    `settled` has the number of each item's stored event, which is below `events`, or -1 if it has none. New events get
+    labels from `events` up.
     """
     neighbours = find_neighbours(items, vectors)
     original = set_copies_aside(neighbours)

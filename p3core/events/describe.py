@@ -11,7 +11,7 @@ from p3core.records import Event
 
 
 def describe(members: Sequence[Item]) -> Event:
-    """The event of `members`, which come most central first. The earliest of them founds it."""
+    """The event for `members`, which are ordered most central first. Its id and date come from the earliest one."""
     founder = min(members, key=lambda item: (item.day, item.article_id))
     title = next((item.head for item in members if item.head), None) or shorten(members[0].lead, 120, placeholder="…")
     topics = Counter(item.topic for item in members if item.topic)

@@ -1,4 +1,4 @@
-"""The likely pairs as a graph, in which each chance is revised in the light of the chances around it."""
+"""A graph of the likely pairs, in which each pair's probability is revised using those of the nearby pairs."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ from p3core.events.pairs import Pairs
 from p3core.events.terms import windows
 
 _NEGLIGIBLE = 0.02
-_UNDECIDED = 10  # articles with a best chance of a half that are added to each window, which may hold only two
+_UNDECIDED = 10  # smoothing for small windows: imaginary articles whose best match has probability 0.5
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Graph:
 
     @classmethod
     def of(cls, items: Sequence[Item], neighbours: Neighbours, pairs: Iterable[Pairs], network: Network) -> "Graph":
-        """Those of `pairs` to which `network` gives a chance worth a second look."""
+        """The graph of those `pairs` to which `network` gives more than a negligible probability."""
         edges = [(np.empty(0, int), np.empty(0, int), np.empty(0), np.empty((0, 2)))]
         for first, second, features in pairs:
             chance = network.chance(features)
@@ -44,7 +44,7 @@ class Graph:
         return replace(self, chance=network.chance(self.features())) if len(self.chance) else self
 
     def features(self) -> np.ndarray:
-        """For each pair: whether third articles vouch for it, what rivals it has, and how usual company is."""
+        """For each pair: support from shared neighbours, competing matches, and how common matches are nearby."""
         a, b, count = self.first, self.second, len(self.days)
         weight = np.where(self.chance > _NEGLIGIBLE, self.chance, 0)
         links = csr_array((np.r_[weight, weight], (np.r_[a, b], np.r_[b, a])), shape=(count, count))

@@ -15,7 +15,7 @@ from p3core.records import Event
 
 @dataclass(slots=True)
 class Grouping:
-    """The event id of each article id, and the events among those that are new."""
+    """The result of grouping: each article's event id, and the events that are new."""
 
     event_ids: dict[str, str] = field(default_factory=dict)
     events: list[Event] = field(default_factory=list)
@@ -27,18 +27,18 @@ class Grouping:
 
 
 class Grouper:
-    """Keep one for all the stretches of a run: it keeps the embeddings of the days that may come again."""
+    """Reuse one Grouper for all the stretches of a run, because it caches the embeddings of recent days."""
 
     def __init__(self, encoder: str = DEFAULT_ENCODER) -> None:
         self.encoder = Encoder(encoder)
         self._kept: dict[int, dict[int, bytes]] = defaultdict(dict)  # day -> hash of an opening -> float16 vector
 
     def group(self, new: Sequence[Item], known: Sequence[Item] = (), until: dt.date | None = None) -> Grouping:
-        """Put each `new` article in the event of some `known` ones, or in a new event.
+        """Put each `new` article in the event of some `known` articles, or in a new event.
 
-        Articles after `until` are a look ahead. Those that share an event with a new article up to that day get it;
-        the others are left out of the result, for the next call. An article with no date or no words is an event of
-        its own. The order of the rows does not matter.
+        Articles dated after `until` are only context. They get an event if they share one with a new article dated up
+        to that day, and are otherwise left for the next call. An article with no date or no words is an event of its
+        own. The order of the rows does not matter.
         """
         grouping = Grouping()
         for item in sorted(new, key=lambda item: item.article_id):

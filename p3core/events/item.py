@@ -1,11 +1,11 @@
-"""What grouping reads of an article."""
+"""The fields of an article that grouping uses."""
 
 import datetime as dt
 from dataclasses import dataclass
 
 WINDOW_DAYS = 2  # two articles are compared only if their dates are at most this far apart
-STORY_DAYS = 7  # and two events, to find stories
-LEAD_CHARS = 1000  # no more of a text is read, so a caller need load no more
+STORY_DAYS = 7  # the same limit for two events, when they are joined into stories
+LEAD_CHARS = 1000  # only this much of a text is used, so callers need not load more
 HEADLINE_CHARS = 300
 PART_ARTICLES = 12_000  # the most that are grouped in one call, which then takes about a minute
 

@@ -1,4 +1,4 @@
-"""Average linkage on a sparse graph, in which settled clusters gain members and never merge."""
+"""Average linkage on a sparse graph. Stored (`settled`) clusters can gain members, but never merge with each other."""
 
 import heapq
 from collections import Counter, defaultdict
@@ -34,7 +34,7 @@ def link(
     parent = np.arange(labels.max() + 1)
     while queue:
         score, a, b = heapq.heappop(queue)
-        if a not in total or b not in total or mean(a, b) != -score:  # one of them has changed since the offer
+        if a not in total or b not in total or mean(a, b) != -score:  # a cluster has changed since it was queued
             continue
         parent[b] = a
         size[a] += size[b]

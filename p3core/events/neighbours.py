@@ -48,7 +48,7 @@ def find_neighbours(items: Sequence[Item], vectors: np.ndarray) -> Neighbours:
 
 
 def blocks(vectors: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Cut `rows` into blocks of like articles, each with the MAX_COMPARED `columns` that are nearest to it."""
+    """Divide `rows` into blocks of similar articles, each with the MAX_COMPARED `columns` that are nearest to it."""
     sample = vectors[rows[:: 1 + len(rows) // 1024]]
     centre = sample.mean(axis=0)
     keep = max(MAX_COMPARED, len(rows) * MAX_COMPARED // _BLOCK)

@@ -1,4 +1,4 @@
-"""The small networks that give a pair of articles its chance of being one event. `fit.py` writes their weights."""
+"""The small networks that estimate whether two articles cover one event. scripts/build_grouper.py fits them."""
 
 import json
 from functools import cache
@@ -26,5 +26,5 @@ class Network(NamedTuple):
 
 @cache
 def shipped() -> list[Network]:
-    """The network that reads pairs, then one for each round of revision."""
+    """The packaged networks: the one that scores pairs, and then one for each round of revision."""
     return [Network(*map(np.array, weights)) for weights in json.loads(WEIGHTS.read_text())]

@@ -1,4 +1,4 @@
-"""What the first network reads of two neighbouring articles."""
+"""The features of two neighbouring articles, which are the first network's input."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,7 @@ from p3core.events.neighbours import NEIGHBOURS, Neighbours
 Pairs = tuple[np.ndarray, np.ndarray, np.ndarray]  # first rows, second rows, features
 
 _RANKS = [0, 1, 3, 7, 15, 31]  # the similarities at these ranks say how crowded an article's surroundings are
-_UNRELATED = 0.1  # pairs with a lower blend are not scored
+_UNRELATED = 0.1  # pairs with a lower blended similarity are not scored
 _CIRCLE = 16
 _CHUNK = 2**15
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -59,7 +59,7 @@ def candidates(items: Sequence[Item], neighbours: Neighbours) -> Iterator[Pairs]
 
 
 def _circles(index: np.ndarray, blend: np.ndarray, power: int) -> csr_array:
-    """Unit rows of each article's closest neighbours and itself. Articles of one event have like rows."""
+    """A unit vector per article, over itself and its closest neighbours. Articles of one event get similar vectors."""
     members = np.column_stack([np.arange(len(index)), index[:, :_CIRCLE]]).clip(0)
     weights = np.column_stack([blend[:, 0], blend[:, :_CIRCLE]]).clip(0) ** power
     starts = np.arange(len(index) + 1) * (_CIRCLE + 1)
@@ -69,7 +69,10 @@ def _circles(index: np.ndarray, blend: np.ndarray, power: int) -> csr_array:
 
 
 def _weekdays(items: Sequence[Item]) -> np.ndarray:
-    """Unit rows of the weekdays that each lead names, the first weighing most. They part the steps of a long story."""
+    """A unit vector of the weekdays that each lead mentions, earlier ones weighing more.
+
+    It separates a story's days.
+    """
     named = np.zeros((len(items), len(_WEEKDAYS)))
     for row, item in enumerate(items):
         for place, weekday in enumerate(_WEEKDAY.findall(item.lead), 1):

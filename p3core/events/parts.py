@@ -1,6 +1,6 @@
-"""Cut a stretch that is too full for one call of `Grouper.group` into parts, keeping like articles together.
+"""Divides a stretch that is too large for one call of `Grouper.group` into parts, keeping similar articles together.
 
-It reads words only, and embeds nothing, so the first part is committed early.
+It uses only word counts, and no embeddings, so that the first part can be committed early.
 """
 
 from collections.abc import Iterable, Sequence
@@ -14,8 +14,8 @@ from sklearn.preprocessing import normalize
 from p3core.events.item import PART_ARTICLES, WINDOW_DAYS, Item
 from p3core.events.terms import count_words
 
-_WORDS = 24  # the most telling words of an article
-_HOLDERS = 64  # the articles in which a word weighs most. So an article meets at most _WORDS * _HOLDERS others
+_WORDS = 24  # words kept per article, by TF-IDF weight
+_HOLDERS = 64  # articles kept per word, so an article is compared with at most _WORDS * _HOLDERS others
 _LINKS = 6
 _BLOCK = 1000
 
@@ -59,7 +59,7 @@ def _telling_words(counts: list[csr_matrix]) -> csr_matrix:
 
 
 def _links(words: csr_matrix, days: np.ndarray) -> coo_matrix:
-    """A spanning forest of the most similar pairs within the window, with minus their similarity."""
+    """A spanning forest of the most similar pairs within the window. An edge's weight is the negated similarity."""
     holders = _largest(words.T.tocsr(), _HOLDERS)
     blocks = []
     for start in range(0, len(days), _BLOCK):
@@ -75,4 +75,4 @@ def _largest(matrix: csr_matrix, count: int) -> csr_matrix:
         values = matrix.data[matrix.indptr[row] : matrix.indptr[row + 1]]
         values[values.argpartition(-count)[:-count]] = 0
     matrix.eliminate_zeros()
-    return matrix.copy()  # of its own size
+    return matrix.copy()  # a copy frees the unused memory

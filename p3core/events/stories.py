@@ -1,4 +1,4 @@
-"""Join events into stories: one matter over the days that it runs, such as a ruling and the reactions to it."""
+"""Joins related events of several days into stories, such as a ruling and the reactions to it."""
 
 from collections.abc import Sequence
 
@@ -11,9 +11,9 @@ from p3core.events.item import STORY_DAYS, Item
 from p3core.events.linkage import link
 from p3core.events.terms import count_words, tfidf
 
-THRESHOLD = 0.04  # of the mean similarity between the events of two stories
-_TERMS = 60  # of an event, the heaviest are compared
-_FLOOR, _NEIGHBOURS = 0.05, 200  # a weaker similarity counts as none, and so do an event's further ones
+THRESHOLD = 0.04  # two stories join if the mean similarity of their events reaches this
+_TERMS = 60  # terms kept per event, by TF-IDF weight
+_FLOOR, _NEIGHBOURS = 0.05, 200  # a similarity must reach _FLOOR and be in an event's top _NEIGHBOURS
 _AT_ONCE = 256
 
 
@@ -24,7 +24,7 @@ def find_stories(items: Sequence[Item]) -> list[list[str]]:
     first_days: dict[str, int] = {}
     for item in items:
         first_days.setdefault(str(item.event_id), item.day)
-    # Rarity is over weeks, not days: within its own days, a big story's words are common.
+    # Document frequencies are taken over weeks, because a big story's words are common during its own days.
     events = membership([item.event_id for item in items]) @ tfidf(words, words, days // 7)
     edges = _similarities(_heaviest(csr_matrix(normalize(events)), _TERMS), np.array(list(first_days.values())))
     stories: dict[int, list[str]] = {}
@@ -35,7 +35,7 @@ def find_stories(items: Sequence[Item]) -> list[list[str]]:
 
 
 def _similarities(events: csr_matrix, days: np.ndarray) -> coo_matrix:
-    """Of each event with the earlier ones of the last few days."""
+    """The similarity of each event to the earlier events of the last few days."""
     parts = []
     for start in range(0, len(days), _AT_ONCE):
         stop, first = min(start + _AT_ONCE, len(days)), int(np.searchsorted(days, days[start] - STORY_DAYS))

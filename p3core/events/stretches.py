@@ -19,11 +19,11 @@ class Stretch(NamedTuple):
 def stretches(
     ungrouped: Mapping[dt.date, int], grouped: Mapping[dt.date, int] | None = None, size: int = STRETCH_ARTICLES
 ) -> Iterator[Stretch]:
-    """Stretches of whole days, oldest first, from the numbers of articles on each day without and with an event.
+    """Divide the days into stretches, oldest first, given each day's number of ungrouped and grouped articles.
 
-    Each ends on the day that brings it to `size` articles, and looks a window ahead. It reaches two windows back,
-    so that the stored articles that a new one meets are seen with the rest of their events. Days that are far from
-    every ungrouped article are left out.
+    A stretch ends on the day that brings it to `size` articles. It also includes one window of later days, and two
+    windows of earlier days so that stored articles are seen together with the rest of their events. Days that are far
+    from every ungrouped article are left out.
     """
     due, stored = sorted(ungrouped), grouped or {}
     days, count = set[dt.date](), 0

@@ -1,4 +1,4 @@
-"""TF-IDF vectors in which a term weighs by how rare it is in the days around its article."""
+"""TF-IDF vectors whose document frequencies come from the days around each article."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -13,8 +13,8 @@ from sklearn.preprocessing import normalize
 from p3core.events.item import WINDOW_DAYS, Item
 
 _WORD = re.compile(r"\d[\d,.]*\d|\w\w+")
-_STEM = 5  # letters kept of a word, so that "indicted" meets "indictment"
-_UNSEEN = 100  # articles added to every window, or on a quiet day the words of its one event would weigh nothing
+_STEM = 5  # letters kept of a word, so that "indicted" matches "indictment"
+_UNSEEN = 100  # added to each window's size, or the words of a quiet day's only event would get no weight
 
 
 class Terms(NamedTuple):
@@ -62,7 +62,7 @@ def _count(items: Sequence[Item], terms: Callable[[Item], list[str]]) -> csr_mat
 
 
 def tfidf(counts: csr_matrix, corpus: csr_matrix, days: np.ndarray) -> csr_matrix:
-    """`counts`, weighed by the frequencies in `corpus`, which has all its terms."""
+    """The TF-IDF of `counts`, with document frequencies from `corpus`, which must contain all its terms."""
     weights = 1 + np.log(counts.data)
     for day, window in windows(days):
         seen = corpus.indices[corpus.indptr[window.start] : corpus.indptr[window.stop]]
@@ -70,6 +70,6 @@ def tfidf(counts: csr_matrix, corpus: csr_matrix, days: np.ndarray) -> csr_matri
         cells = slice(counts.indptr[day.start], counts.indptr[day.stop])
         idf = np.log((window.stop - window.start + _UNSEEN) / frequency, dtype=np.float32)
         weights[cells] *= idf[np.searchsorted(terms, counts.indices[cells])]
-    used = np.unique(corpus.indices)  # each later product costs a pass over the columns, empty ones too
+    used = np.unique(corpus.indices)  # drop empty columns, which would slow every later product
     cells_of_rows = weights, np.searchsorted(used, counts.indices), counts.indptr
     return normalize(csr_matrix(cells_of_rows, shape=(len(days), len(used) + 1)), copy=False)

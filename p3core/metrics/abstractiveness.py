@@ -1,4 +1,4 @@
-"""How much of a summary is lifted from its article."""
+"""How much of a summary is copied from its article."""
 
 import re
 from collections import defaultdict

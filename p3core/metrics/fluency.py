@@ -1,4 +1,4 @@
-"""How much like English a text reads, to a small language model."""
+"""How fluent a text is, according to a small language model."""
 
 from collections.abc import Sequence
 from functools import cached_property

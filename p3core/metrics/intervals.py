@@ -21,7 +21,7 @@ class Figure(NamedTuple):
 
 
 def share(hits: Sequence[float]) -> Figure:
-    """A rate, with Wilson's interval, which stays honest at 0%, at 100% and on few articles."""
+    """A rate with Wilson's interval, which is reliable even at 0%, at 100% and for small samples."""
     n, rate = len(hits), float(np.mean(hits))
     centre = (rate + _Z**2 / (2 * n)) / (1 + _Z**2 / n)
     half = _Z * float(np.sqrt(rate * (1 - rate) / n + _Z**2 / (4 * n**2))) / (1 + _Z**2 / n)
@@ -34,15 +34,15 @@ def mean(values: Sequence[float], bounds: Bounds) -> Figure:
 
 
 def bootstrap(statistic: Callable[[NDArray[np.int64]], float], n: int, bounds: Bounds) -> Figure:
-    """A statistic of the items that it is given the indices of, with its percentile interval."""
+    """A percentile bootstrap over `n` items. `statistic` is called with the indices of each resample."""
     return _interval(float(statistic(np.arange(n))), lambda picks: list(map(statistic, picks)), n, bounds)
 
 
 def _interval(value: float, resampled: Callable[[NDArray[np.int64]], ArrayLike], n: int, bounds: Bounds) -> Figure:
-    """Resampling claims false certainty for a few items, and for items that are all alike.
+    """The bootstrap interval, widened in the two cases where resampling would be overconfident.
 
-    The first get all of `bounds`, the values that the statistic can take. The others get the rule of three: 3 in n more
-    could be anything.
+    With very few items, the interval is all of `bounds`, the range of the statistic. If all the items are equal, it
+    follows the rule of three: a share of 3 in n could lie anywhere within `bounds`.
     """
     if n < MIN_RESAMPLED:
         return Figure(value, *bounds, n)

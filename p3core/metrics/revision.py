@@ -1,4 +1,4 @@
-"""How much of a summary is new beside the draft that it started from."""
+"""How much a summary differs from the draft that it started from."""
 
 from collections.abc import Sequence
 from difflib import SequenceMatcher
@@ -8,7 +8,7 @@ from p3core.metrics.abstractiveness import tokens
 
 
 def changed(drafts: Sequence[str], summaries: Sequence[str]) -> Scores:
-    """The share of its words and marks that the draft does not have in that order. To drop some changes none."""
+    """The share of a summary's words and punctuation that is not in its draft, in order. Deletions do not count."""
     return {"changed": [_new(tokens(draft), tokens(each)) for draft, each in zip(drafts, summaries, strict=True)]}
 
 

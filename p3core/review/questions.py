@@ -9,7 +9,7 @@ NOT_SURE = "not sure"
 
 class Question(NamedTuple):
     text: str
-    answers: tuple[str, ...]  # besides NOT_SURE. Of three on a scale, the first two are merged before a vote
+    answers: tuple[str, ...]  # besides NOT_SURE. On a three-point scale, the first two are merged for voting
     is_scale: bool = True
 
 
@@ -39,11 +39,11 @@ QUESTIONS = {
 
 
 class Form(NamedTuple):
-    """What a sheet shows and asks."""
+    """The texts and questions of one kind of review sheet."""
 
     shown: tuple[str, ...]  # the names of its columns of text
     questions: tuple[str, ...]
-    needed: tuple[str, ...]  # for an item to count
+    needed: tuple[str, ...]  # the questions that must be answered for an item to count
     instruction: str
 
 

@@ -12,7 +12,7 @@ _ANSWER = re.compile(r"\b([QS]\d)\W+([a-z]+(?: (?:sure|yes|same|flipped))?)", re
 
 
 def answers(model: LanguageModel, form: Form, items: Sequence[Mapping[str, str]]) -> list[dict[str, str]]:
-    """For each item, by question. One that the model left out, or answered in words of its own, is missing."""
+    """Each item's answers, by question. An answer is omitted if the model skipped it or it is not a valid choice."""
     replies = model.answer([_prompt(form, item) for item in items], _TOKENS_A_QUESTION * len(form.questions))
     return [_parsed(form, reply) for reply, *_ in replies]
 

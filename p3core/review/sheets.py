@@ -29,7 +29,7 @@ class Answer(NamedTuple):
 
 
 def shuffled(items: Sequence[Mapping[str, str]], seed: str) -> list[Mapping[str, str]]:
-    """An order that gives no method away. An article's summaries stay together, so that it is read once."""
+    """Shuffle the items so that their order hides the method. An article's summaries stay together, to save reading."""
     chance, groups = random.Random(seed), dict[str, list[Mapping[str, str]]]()
     for item in chance.sample(sorted(items, key=lambda item: item["item"]), len(items)):
         groups.setdefault(item.get("article", item["item"]), []).append(item)
@@ -41,17 +41,17 @@ def write_sheet(file: Path, form: Form, items: Sequence[Mapping[str, str]]) -> N
     names = ["item", *form.shown, *form.questions]
     rows = ([item.get(name, "")[:MAX_CELL] for name in names] for item in items)
     partial = file.with_name(f".{file.name}")
-    with partial.open("w", encoding="utf-8-sig", newline="") as stream:  # the mark tells Excel that it is UTF-8
+    with partial.open("w", encoding="utf-8-sig", newline="") as stream:  # the BOM tells Excel that it is UTF-8
         write_csv(stream, [[heading(name) if name in QUESTIONS else name for name in names], *rows])
     partial.replace(file)
 
 
 def read_items(file: Path) -> tuple[Form, list[dict[str, str]]]:
-    """A sheet as `write_sheet` was given it."""
+    """Read back the form and the items that `write_sheet` wrote."""
     rows = list(read_named(str(file), _FIELDS, ["item"]))
     form = SUMMARIES if "summary" in rows[0].values else FLIPS
     if wrong := [row for row in rows if row.fault or not row.values.keys() >= {"item", form.shown[0], form.shown[-1]}]:
-        raise InputError(f"{file} row {wrong[0].position}: {wrong[0].fault or 'is not one of `p3 review export`'}")
+        raise InputError(f"{file} row {wrong[0].position}: {wrong[0].fault or 'is not from `p3 review export`'}")
     return form, [row.values for row in rows]
 
 
@@ -79,7 +79,7 @@ def _papers_rows(file: Path) -> list[NamedRow]:
                 "",
                 number,
                 dict(zip(_PAPERS_QUESTIONS, cells, strict=False)),
-                None if len(cells) == 4 else "has not 4 answers",
+                None if len(cells) == 4 else "does not have 4 answers",
             )
             for number, cells in enumerate(lines, 1)
         ]

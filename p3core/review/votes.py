@@ -10,7 +10,7 @@ from p3core.review.questions import NOT_SURE, QUESTIONS
 
 
 def majority(name: str, answers: Sequence[str]) -> str:
-    """The paper's Table 2 comes out only if "fully" and "partly" are merged before the vote."""
+    """The majority answer. "Fully" and "partly" are merged first, which is needed to reproduce the paper's Table 2."""
     question = QUESTIONS[name]
     merged = [question.answers[0] if question.is_scale and each == question.answers[1] else each for each in answers]
     return next((answer for answer, votes in Counter(merged).items() if 2 * votes > len(merged)), NOT_SURE)

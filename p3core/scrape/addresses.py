@@ -1,4 +1,4 @@
-"""Where a link may lead: http(s) URLs at public addresses."""
+"""Checks that a link is an http(s) URL at a public address."""
 
 import socket
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
@@ -31,7 +31,7 @@ def parse_target(url: str) -> Url:
 
 
 def is_public(address: str) -> bool:
-    """Whether an IP address is one host on the open internet. One that wraps an IPv4 address is judged by that."""
+    """Whether an IP address is a single public host. An IPv6 address that wraps an IPv4 one is judged by the latter."""
     ip = ip_address(address)
     if isinstance(ip, IPv6Address):
         if ip.is_site_local:

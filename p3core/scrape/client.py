@@ -1,4 +1,4 @@
-"""Following one URL through its redirects and retries, each request in its host's turn."""
+"""Follows one URL through its redirects and retries, respecting each host's delay."""
 
 import string
 import time
@@ -23,7 +23,7 @@ _WORTH_ANOTHER_TRY = (429, 502, 503, 504)
 
 @dataclass(slots=True)
 class Trip:
-    """Where one fetch has got to, and what it has left. Redirects and retries share it."""
+    """The state of one fetch: its current URL and remaining limits, shared by its redirects and retries."""
 
     url: str
     max_bytes: int
@@ -41,7 +41,10 @@ class Client:
         self._hosts: dict[str, Host] = {}
 
     def follow(self, trip: Trip, max_redirects: int, check: Callable[[Url], None] | None = None) -> tuple[Url, Reply]:
-        """The last hop and its 2xx or 304 reply, or a FetchError. `check` sees each hop before it is asked."""
+        """The final URL and its 2xx or 304 reply.
+
+        Raises FetchError otherwise. `check` is called before each request.
+        """
         for _ in range(max_redirects + 1):
             target = parse_target(trip.url)
             trip.url = target.url
@@ -79,7 +82,7 @@ class Client:
                 trip.retries_used += 1
 
     def _heed(self, reply: Reply, host: Host, backoff_s: float) -> None:
-        """Raises for an error status, and holds the host back for as long as it asks."""
+        """Raise FetchError for an error status, and pause requests to the host for as long as it asks."""
         status = reply.status
         if 200 <= status < 300 or (status in _REDIRECTS and "Location" in reply.headers):
             return

@@ -12,7 +12,7 @@ from p3core.records import Article
 from p3core.scrape.portal import Fault, extract_article
 from p3core.scrape.response import Response
 
-MAX_WAITING = 64  # pages held in memory for a free core
+MAX_WAITING = 64  # the most pages that wait in memory for a free core
 
 
 def extraction_pool() -> ProcessPoolExecutor:
@@ -41,7 +41,7 @@ def extract_all(
 
 
 def complete(card: Article, response: Response) -> Article | Fault:
-    """The card with the page's full text. The card's outlet, rating, URL and event stand."""
+    """The excerpt `card`, completed with the page's full text. It keeps its own outlet, rating, URL and event."""
     try:
         page = extract_article(
             response.content,
@@ -70,7 +70,7 @@ def complete(card: Article, response: Response) -> Article | Fault:
 
 
 def _start_worker() -> None:
-    os.nice(5)  # a fetch that waits for a core holds its host up, and no later speed wins that time back
+    os.nice(5)  # fetching has priority: time lost on a rate-limited host cannot be made up later
 
     def watch() -> None:
         if parent := multiprocessing.parent_process():

@@ -48,7 +48,7 @@ def read_feed(content: bytes, url: str, outlet: str | None = None, content_type:
     if b"<!DOCTYPE" in markup[: root.start()] and b"<!ENTITY" in markup:
         raise InputError(f"{url} declares XML entities, which a feed may not: they can expand without limit")
     try:
-        # A stream, because feedparser takes bytes for the name of a file to open.
+        # Pass a stream, because feedparser would treat bytes as the name of a file to open.
         parsed = feedparser.parse(
             io.BytesIO(_CHARACTER_REFERENCE.sub(_valid_reference, _captions_renamed(markup))),
             sanitize_html=False,
@@ -67,7 +67,7 @@ def read_feed(content: bytes, url: str, outlet: str | None = None, content_type:
 
 
 def _in_utf8(content: bytes, content_type: str) -> bytes:
-    """For one stray byte in UTF-8, feedparser would guess another encoding and garble every accent and quote."""
+    """Convert a feed to UTF-8. Left to itself, feedparser would garble a whole UTF-8 feed over one stray byte."""
     found: dict[str, Any] = {}
     markup: bytes = convert_to_utf8({"content-type": content_type}, content, found)
     if isinstance(found.get("bozo_exception"), feedparser.CharacterEncodingOverride) and is_mostly_utf8(content):
@@ -83,7 +83,7 @@ def _captions_renamed(markup: bytes) -> bytes:
 
 
 def _valid_reference(match: re.Match[bytes]) -> bytes:
-    """Half an emoji, which feeds do hold, would make feedparser give up every entry."""
+    """Drop an invalid character reference, such as half an emoji, which would make feedparser lose every entry."""
     code = int(match[1]) if match[1] else int(match[2], 16)
     return b"" if 0xD800 <= code <= 0xDFFF or code > sys.maxunicode else match[0]
 
@@ -122,7 +122,7 @@ def _name_outlets(records: list[Article | Reject], title: str, home: str) -> Non
 
 
 def _link(entry: Any) -> str:
-    """Not feedparser's own `link`, which any later link element overwrites, an enclosure's included."""
+    """The entry's URL. feedparser's own `link` is unreliable, since any later link or enclosure overwrites it."""
     own_id = entry.get("id", "") if entry.get("link") else ""
     is_address = own_id.startswith(("http://", "https://", "/"))  # and not an id such as "4711"
     return entry.get("feedburner_origlink") or _href(entry, "alternate") or (own_id if is_address else "")

@@ -43,9 +43,9 @@ class Fetcher:
     def fetch_all(
         self, urls: Iterable[str], known: Mapping[str, Version] | None = None
     ) -> Generator[Response, None, None]:
-        """A response for each URL, as they come. Closing the generator cuts what is in flight.
+        """Yield a response for each URL as it arrives. Closing the generator aborts the requests in flight.
 
-        A page that is still at its `known` version may come as status 304, with no content.
+        A page that is still at its `known` version may come back as status 304, with no content.
         """
         lanes: dict[Host, deque[str]] = defaultdict(deque)
         for url in urls:
@@ -95,7 +95,7 @@ class Fetcher:
         with site.lock:
             if time.monotonic() >= site.expires_at:
                 robots = self._read_robots(url, stop)
-                if stop.is_set():  # what was cut short says nothing of the site
+                if stop.is_set():  # an aborted request must not be cached as the site's answer
                     raise FetchError("network_error", "stopped")
                 site.robots = robots
                 site.expires_at = time.monotonic() + (DAY_S if isinstance(robots, Robots) else REST_S)
@@ -106,7 +106,7 @@ class Fetcher:
         raise FetchError(outcome, f"cannot read robots.txt: {failure}", should_retry=failure.should_retry)
 
     def _read_robots(self, url: str, stop: Stop) -> Robots | FetchError:
-        """As RFC 9309 has it, a file that is missing allows everything, and one that is unreachable nothing."""
+        """Following RFC 9309, a missing robots.txt allows everything, and an unreachable one allows nothing."""
         try:
             trip = Trip(url, MAX_ROBOTS_BYTES, self.policy.timeout_s, stop)
             return Robots(self._client.follow(trip, _ROBOTS_REDIRECTS)[1].content)

@@ -38,7 +38,7 @@ class Host:
         self._paused_until = time.monotonic() + seconds
 
     def close(self, seconds: float, why: str) -> None:
-        """Fails its turns at once for so long, instead of waiting."""
+        """For this long, make requests to the host fail at once instead of waiting."""
         self._closed_until, self._why_closed = time.monotonic() + seconds, why
 
     @contextmanager
@@ -66,7 +66,7 @@ class Host:
 def in_parallel(
     lanes: Mapping[Host, deque[str]], fetch: Callable[[str, Stop], Response], workers: int
 ) -> Generator[Response, None, None]:
-    """Empties the lanes. A worker does one URL of the host that is ready soonest, so a slow host holds one worker."""
+    """Fetch each host's queue of URLs. Workers take the host that is ready soonest, so a slow host blocks only one."""
     total = sum(map(len, lanes.values()))
     waiting = sorted((host.ready_at, order, host) for order, host in enumerate(lanes))
     workers = min(workers, len(lanes))

@@ -1,4 +1,4 @@
-"""Telling a site's notice from an article, where a dump's own scraper saved it in the article's place."""
+"""Recognises a site's notice, such as a cookie banner, that a dump's scraper saved instead of the article."""
 
 import re
 

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from p3core.errors import InputError
 
-# What a robots.txt calls this fetcher. RFC 9309 allows no digit in the name, but a group for "p3" is meant for it too.
+# The fetcher's names in robots.txt. RFC 9309 allows no digit in a name, but rules for "p3" are obeyed too.
 ROBOT_NAMES = ("pthree", "p3")
 
 
@@ -49,12 +49,12 @@ class FetchPolicy:
         return f"{ROBOT_NAMES[0]} (p3 news research bot{f'; +{self.contact}' if self.contact else ''})"
 
     def allows(self, host: str, port: int) -> bool:
-        """Whether the user configured this host. An IPv6 address is listed in brackets, as in a URL."""
+        """Whether this host may have a private address. An IPv6 address is listed in brackets, as in a URL."""
         host = f"[{host.strip('[]')}]" if ":" in host else host
         return any(entry.lower() in (host, f"{host}:{port}") for entry in self.allowed_hosts)
 
     def allowing(self, urls: Iterable[str]) -> Self:
-        """This policy, with the host and port of each URL among those that the user configured."""
+        """A copy of this policy with each URL's host and port added to `allowed_hosts`."""
         hosts = list(self.allowed_hosts)
         for url in urls:
             try:

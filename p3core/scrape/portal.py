@@ -1,4 +1,4 @@
-"""An outlet's own page: its article, or the reason why it holds none."""
+"""Extracts the article from a page on an outlet's own site, or says why the page has none."""
 
 from ftfy import fix_encoding
 from lxml.html import HtmlElement
@@ -26,10 +26,10 @@ def extract_article(
     expected_headline: str | None = None,
     excerpt: str | None = None,
 ) -> Article | Fault:
-    """The article on a page that `url` served, after any redirects from `requested_url`.
+    """The article on the page at `url`, which was reached from `requested_url` through any redirects.
 
-    `expected_headline` and `excerpt` are what a feed or AllSides said of the article. They pick it out on a page of
-    several, and expose a page that holds another one.
+    `expected_headline` and `excerpt` come from the feed or from AllSides. They are used to choose among several
+    articles on one page, and to detect a page that has a different article.
     """
     if len(content) > MAX_BYTES or content.count(b"<") > MAX_TAGS:
         return Fault("too_large", f"the page has more than {MAX_BYTES:,} bytes or {MAX_TAGS:,} tags")

@@ -10,8 +10,8 @@ from trafilatura.settings import Extractor
 from p3core.scrape.portal_layout import join_sections
 from p3core.scrape.portal_text import ends_a_sentence, prose_length, text_of
 
-ENOUGH_PROSE = 600  # with fewer characters from the quick extractor, trafilatura's slower ones get a turn
-_LEAST_FOR_TRAFILATURA = 400  # characters: its own least of 250, and room for what it then adds
+ENOUGH_PROSE = 600  # if the fast extractor finds fewer characters, trafilatura's slower ones are tried
+_LEAST_FOR_TRAFILATURA = 400  # characters: trafilatura's minimum of 250, plus what it adds to shorter texts
 
 _QUICK, _THOROUGH = (Extractor(output_format="python", fast=fast, comments=False) for fast in (True, False))
 _POINTER = re.compile(r"\W{0,3}(?:related|(?:read|see) (?:more|also|next)|also read|more|watch)\b[\w ]{0,12}:", re.I)
@@ -19,7 +19,7 @@ _INVITATION = re.compile(r"(?:you (?:may|might) also|more (?:from|on|stories)|re
 
 
 def read_body(tree: HtmlElement, headline: str | None) -> str:
-    """One paragraph a line, without the headline. Strips from `tree` what is never body, so that it copies faster."""
+    """The body, one paragraph per line, without the headline. Scripts and styles are removed from `tree` for speed."""
     etree.strip_elements(tree, "script", "style", "svg", "link", "template", with_tail=False)
     for paragraph in list(tree.iter("p")):
         if _is_pointer(paragraph):
@@ -40,7 +40,7 @@ def read_body(tree: HtmlElement, headline: str | None) -> str:
 
 
 def _own_paragraphs(tree: HtmlElement, text: str, titles: set[str | None]) -> list[str]:
-    """Of a very short page trafilatura gives all the text, with menus and footers, and may run it into one line."""
+    """Recover the paragraphs of a very short page, where trafilatura includes menus and may join all the lines."""
     found = map(text_of, tree.xpath("//p[not(ancestor::footer | ancestor::nav | ancestor::aside | ancestor::figure)]"))
     flat = " ".join(text.split())
     paragraphs = [paragraph for paragraph in found if paragraph and paragraph in flat]
@@ -51,7 +51,7 @@ def _own_paragraphs(tree: HtmlElement, text: str, titles: set[str | None]) -> li
 
 
 def _worth(text: str) -> float:
-    """Its prose, less a little for the rest, so that a paragraph more does not pay for a whole menu."""
+    """Score an extraction: its prose length, with a small penalty for other text such as menus."""
     return prose_length(text) - (len(text) - prose_length(text)) / 10
 
 

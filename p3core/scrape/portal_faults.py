@@ -1,4 +1,4 @@
-"""Telling an article from what portals serve in its place."""
+"""Detects pages that a site serves instead of the article, such as paywalls, bot checks and front pages."""
 
 import re
 from dataclasses import dataclass
@@ -10,11 +10,11 @@ from p3core.scrape.portal_text import PROSE_CHARS, ends_a_sentence, prose_length
 from p3core.scrape.portal_walls import PAYWALL, find_wall
 
 # Lengths in characters
-MIN_BODY = 200  # less is a caption, unless it is a sentence on a page that says it is an article
+MIN_BODY = 200  # a shorter text is a caption, unless it is a sentence on a page marked as an article
 MIN_SENTENCE = 40
-BLURB = 600  # less is a blurb, on a page that says it is a video or a live blog
-TEASER = 1500  # more is an article, however it ends
-WALL = 4000  # more is not searched for a wall's wording
+BLURB = 600  # on a video page or live blog, a shorter text is only a blurb
+TEASER = 1500  # a longer text is never treated as a paywall's teaser
+WALL = 4000  # a longer text is not searched for the wording of a bot check or banner
 
 _CUT_SHORT = re.compile(r"(?:\.\.\.|…|\. \. \.)[\])]?\s?(?:(?:read|continue) (?:more|on|reading)\W{0,3})?$", re.I)
 _SIGN_OFF = re.compile(r"\(?(?:reporting|editing) by|all rights reserved|contributed to this report", re.I)
@@ -48,7 +48,7 @@ class Page:
 
 
 def find_fault(page: Page) -> Fault | None:
-    """The first fault that the page has. The more telling ones come first: a wall has no body either."""
+    """The page's first fault. Specific checks come before general ones, since a bot check also has no body."""
     checks = (_wall, _home_page, _section_front, _teaser, _no_body, _garbled, _wrong_article)
     return next(filter(None, (check(page) for check in checks)), None)
 
@@ -83,7 +83,7 @@ def _home_page(page: Page) -> Fault | None:
 
 
 def _section_front(page: Page) -> Fault | None:
-    """Most of its text is the blurbs of cards. Many sites call every page an article in Open Graph, so that is moot."""
+    """Detect a page that is mostly teasers for others. Open Graph is ignored: many sites call every page an article."""
     if page.metadata.is_story or len(page.cards) < _MIN_CARDS:
         return None
     of_cards = set().union(*page.cards)
@@ -95,7 +95,7 @@ def _section_front(page: Page) -> Fault | None:
 
 
 def _teaser(page: Page) -> Fault | None:
-    """Sites put their paywall's markup on every page, so a teaser is told by signs that this text is incomplete."""
+    """Detect a paywall's teaser by signs that the text is incomplete, since sites put paywall markup on every page."""
     size = len(page.text)
     if size > TEASER:
         return None

@@ -30,7 +30,7 @@ def card_lines(tree: HtmlElement) -> list[set[str]]:
 
 
 def drop_hidden(tree: HtmlElement) -> None:
-    """Long ones stay where no prose is shown beside the heading, as a script is then to reveal the article."""
+    """Remove hidden elements. Long ones stay if no prose is visible, because a script then reveals the article."""
     hidden = {
         element
         for element in tree.xpath("//body//*[@style or @hidden][not(.//h1)]")
@@ -102,7 +102,7 @@ def join_sections(tree: HtmlElement, text: str) -> bool:
 
 
 def _is_same_body(section: HtmlElement, main: HtmlElement) -> bool:
-    """Sections have one tag and depth. They share their first class too, or else lie side by side in one article."""
+    """Whether `section` continues the body `main`: same tag and depth, and either the same class or adjacent."""
     paths = [[each, *each.iterancestors()] for each in (section, main)]
     articles = [next((each for each in path if each.tag in ("article", "main")), None) for path in paths]
     if section.tag != main.tag or len(paths[0]) != len(paths[1]) or articles[0] is not articles[1]:

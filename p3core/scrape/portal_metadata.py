@@ -40,7 +40,7 @@ class Metadata:
 
 
 def read_metadata(tree: HtmlElement, url: str | None) -> Metadata:
-    """trafilatura's reading, with the faults that publishers' JSON-LD leaves in it repaired."""
+    """The metadata that trafilatura finds, corrected for common mistakes in publishers' JSON-LD."""
     found = extract_metadata(tree, url, extensive=False)
     items = list(_json_ld(tree))
     articles = [item for item in items if re.search("Article|Posting", str(item.get("@type")))]
@@ -94,7 +94,7 @@ def _word_count(article: dict[str, Any]) -> int:
 
 
 def _names(value: Any, items: list[dict[str, Any]]) -> list[str]:
-    """Of the people or organisations in a JSON-LD value, however its lists are nested. `items` resolve an @id."""
+    """The names of the people or organisations in a JSON-LD value, at any depth. `items` is used to look up an @id."""
     named = {str(item["@id"]): item.get("name") for item in items if "@id" in item}
     found, left = [], [value]
     while left:
@@ -107,7 +107,7 @@ def _names(value: Any, items: list[dict[str, Any]]) -> list[str]:
 
 
 def _authors(tree: HtmlElement, declared: str) -> str:
-    """The byline that readers see, where the markup names only others, such as whoever uploaded the article."""
+    """The `declared` authors, unless the visible byline names different people. Markup often names the uploader."""
     shown = "; ".join(dict.fromkeys(filter(None, map(text_of, tree.xpath(_BYLINE)))))
     return shown if stems(shown) and not stems(shown) & stems(declared) else declared
 
@@ -127,7 +127,7 @@ def _without_trailer(title: str | None, tree: HtmlElement) -> str | None:
 
 
 def _without_outlet(authors: str | None, outlet: str | None) -> str | None:
-    """Bylines often end in the outlet's name. It stays only where it is the whole byline."""
+    """Remove the outlet's name from a byline, unless it is the whole byline."""
     if not authors or not outlet:
         return authors or None
     name = re.compile(rf"(?:\b(?:for|of) )?(?:\bthe )?\b{re.escape(outlet.removeprefix('The '))}\b.*", re.IGNORECASE)

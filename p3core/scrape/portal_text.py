@@ -24,7 +24,7 @@ def ends_a_sentence(line: str) -> bool:
 
 
 def prose_length(text: str) -> int:
-    """The characters in full paragraphs and sentences, of which a menu has none however long it is."""
+    """The number of characters in full paragraphs and sentences. A menu has none, however long it is."""
     return sum(len(line) for line in text.splitlines() if len(line) >= PROSE_CHARS or ends_a_sentence(line))
 
 

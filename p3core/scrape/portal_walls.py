@@ -1,4 +1,4 @@
-"""The wording of pages that stand in an article's place and answer 200 all the same."""
+"""The wording of "walls": bot checks, cookie banners and the like, served with status 200 instead of an article."""
 
 import re
 from dataclasses import dataclass
@@ -6,7 +6,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Wall:
-    """`title` must open the page's title. `wording` speaks to the visitor, as a report on such pages does not."""
+    """Patterns for the start of a wall's title and for its text.
+
+    `wording` matches only phrases addressed to the visitor, so that a news story about such pages does not match.
+    """
 
     outcome: str
     detail: str
@@ -65,7 +68,7 @@ PAYWALL = re.compile(
 
 
 def find_wall(title: str, text: str) -> Wall | None:
-    """The wall whose wording makes up most of `text`, or whose title the page has with little else to say."""
+    """The wall whose wording makes up much of `text`, or whose title the page has along with little other text."""
     sentences = re.split(r"(?<=[.!?]) |\n", text.casefold())
     title = title.casefold().strip()
     for wall in WALLS:

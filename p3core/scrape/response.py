@@ -23,7 +23,7 @@ Outcome = Literal[
 
 
 class Version(NamedTuple):
-    """What a server calls one state of a page, so that it need not send that state again."""
+    """A page's HTTP validators, which let the server answer 304 if the page has not changed."""
 
     etag: str | None = None
     last_modified: str | None = None
@@ -44,7 +44,7 @@ class Response:
     content_type: str = ""  # the whole header, charset included
     may_train: bool = True  # False where the site signals ai-train=no
     may_input: bool = True  # False where the site signals ai-input=no
-    should_retry: bool = False  # whether a later run may fare better
+    should_retry: bool = False  # whether the failure may be temporary
     version: Version = Version()  # noqa: RUF009
 
     @property

@@ -14,7 +14,7 @@ _SIGNAL = re.compile(r"\b(ai-train|ai-input) ?= ?(yes|no)\b", re.IGNORECASE)
 class Robots:
     def __init__(self, content: bytes = b"") -> None:
         if len(content) > MAX_ROBOTS_BYTES:
-            content = content[:MAX_ROBOTS_BYTES].rpartition(b"\n")[0]  # half a rule is another rule
+            content = content[:MAX_ROBOTS_BYTES].rpartition(b"\n")[0]  # a truncated rule would mean something else
         text = content.decode("utf-8-sig", "replace")
         self._rules = Protego.parse(text)
         self._signals = _signals(text)
@@ -39,7 +39,10 @@ def _answers(signal: str) -> list[tuple[str, bool]]:
 
 
 def _signals(text: str) -> list[tuple[bool, int, bool, str, str]]:
-    """(names p3, length, is no, use, path), weakest first: p3's own group wins, then the longer path, then a no."""
+    """The signals as (names p3, length, is no, use, path), in rising order of precedence.
+
+    A signal in p3's own group wins, then the one with the longer path, and then a "no".
+    """
     signals = []
     agents, is_in_rules = {"*"}, True  # a signal before any group is for everyone
     for line in text.splitlines():

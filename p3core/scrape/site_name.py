@@ -1,4 +1,4 @@
-"""An outlet's name among what its site calls itself, which includes slogans and the names of sections."""
+"""Picks an outlet's name out of its site's titles, which also contain slogans and section names."""
 
 import re
 from collections import Counter
@@ -11,10 +11,10 @@ _JOINING_WORDS = frozenset("the of and for on in de la le du des del der am y et
 
 
 def outlet_name(labels: Iterable[str | None], domain: str | None, must_match: bool = False) -> str | None:
-    """The first part of these labels that the domain spells, or else the one that most of them have."""
+    """The first name in these labels that matches the domain, or else the most frequent one."""
     parts = [part.strip() for label in labels for part in _SEPARATOR.split(" ".join((label or "")[:300].split()))]
     names = [part for part in parts if _is_name(part)]
-    names.sort(key=lambda name: "." in name and " " not in name)  # a bare domain is the poorest of names
+    names.sort(key=lambda name: "." in name and " " not in name)  # a bare domain is the last resort
     spelt = next((name for name in names if _is_spelt_by(name, domain or "")), None)
     return spelt if spelt or must_match or not names else Counter(names).most_common(1)[0][0]
 

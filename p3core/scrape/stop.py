@@ -7,9 +7,9 @@ from contextlib import contextmanager, suppress
 
 
 class Stop:
-    """Once set, wakes whoever sleeps on it and cuts the sockets that it watches.
+    """When set, wakes the threads that sleep on it and shuts down the sockets that it watches.
 
-    A socket's own timeout starts again with every byte, so only cutting ends a server that trickles.
+    A socket's own timeout restarts with every byte, so only a shutdown stops a server that sends very slowly.
     """
 
     def __init__(self) -> None:

@@ -29,7 +29,7 @@ _CHUNK_BYTES = 65536
 class Reply:
     status: int
     headers: Mapping[str, str]
-    content: bytes  # empty unless the status is 2xx; longer than the limit where the body is
+    content: bytes  # empty unless the status is 2xx. Reading stops just past the size limit
 
 
 class Transport:
@@ -60,7 +60,7 @@ class Transport:
             except (OSError, HTTPError, ValueError) as error:
                 if not late.is_set():
                     raise FetchError("network_error", _root_cause(error)) from None
-            if late.is_set():  # also after a reply: a body that was cut can look complete
+            if late.is_set():  # checked even after a reply, because a body that was cut off can look complete
                 raise FetchError("timeout", f"no full answer within {self._policy.timeout_s:g} s")
             return reply
 

@@ -1,4 +1,4 @@
-"""Stance models on a bag of words. Reading needs only NumPy, so they load in a blink."""
+"""Bag-of-words stance models. Prediction needs only NumPy, so they load very quickly."""
 
 import json
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ from p3core.stance.features import Featurizer, Vocabulary
 from p3core.stance.model import Probabilities
 
 _TEXTS_AT_ONCE = 256
-_STEPS_A_DEVIATION = 4  # weights are stored in whole steps, which compress to a seventh
+_STEPS_A_DEVIATION = 4  # weights are stored as integer steps, which compress to a seventh of the size
 
 
 @dataclass

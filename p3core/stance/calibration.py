@@ -1,4 +1,4 @@
-"""How a stored model's logits become probabilities, which for one trained on ratings depends on a text's length."""
+"""Turns a model's logits into probabilities. For models trained on ratings, that depends on the text's length."""
 
 import json
 from dataclasses import asdict, dataclass, field

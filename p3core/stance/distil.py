@@ -1,4 +1,4 @@
-"""Fitting a bag of words to a taught encoder's probabilities, and to labels."""
+"""Distils the stance encoder into a bag-of-words model, using its probabilities and the labels."""
 
 from collections.abc import Sequence
 
@@ -14,13 +14,13 @@ from p3core.stance.lessons import Lesson
 from p3core.stance.rubric import LABELS, NOT_POLITICAL
 from p3core.stance.slant import slants_of
 
-_LONGEST_RUN, _MAX_FEATURES, _MIN_LESSONS = 2, 200_000, 5  # a feature is a run of words that enough lessons have
+_LONGEST_RUN, _MAX_FEATURES, _MIN_LESSONS = 2, 200_000, 5  # features are frequent word 1- and 2-grams
 _TEXTS_AT_ONCE = 512
 _PENALTY = 1.5
 _FLOOR = 0.02  # added to a probability before its logarithm is taken
-_USUAL_WORDS, _MOST_WORDS = 100, 400  # a lesson weighs as the root of its length
+_USUAL_WORDS, _MOST_WORDS = 100, 400  # an example's weight grows with the square root of its length
 _LABEL_WEIGHT, _NOT_POLITICAL_WEIGHT = 2, 3
-# Few lessons are not about politics, so a regression understates that label.
+# Few examples are non-political, so the regression underestimates that label. This offset corrects it.
 _NOT_POLITICAL_OFFSET = 1.0
 _APART = LABELS.index(NOT_POLITICAL)
 
@@ -33,7 +33,7 @@ def distil(lessons: Sequence[Lesson], names: Sequence[str]) -> BagStance:
 
 
 def distil_sides(lessons: Sequence[Lesson], names: Sequence[str]) -> BagStance:
-    """A model of the three sides alone, as a guide or a judge is. It reads a text that is not political as even."""
+    """A model of only the three sides, for the guide or the judge. It treats a non-political text as center."""
     _, sides, p_political = slants_of(np.log(np.array([each.targets for each in lessons]) + 1e-4))
     return _regression(lessons, (p_political[:, None] * (sides - [0, 1, 0]) + [0, 1, 0]).astype("f"), names)
 

@@ -1,4 +1,4 @@
-"""The default stance model: a taught encoder, run by ONNX Runtime in 8-bit integers."""
+"""The default stance model: a fine-tuned encoder, run in int8 by ONNX Runtime."""
 
 from collections.abc import Sequence
 from functools import cached_property, partial
@@ -13,12 +13,12 @@ from p3core.inference.pretrained import cached_form, onnx_session
 from p3core.stance.reader import Reader, saved_settings
 from p3core.stance.slant import N_OUTPUTS, SlantModel
 
-_FORM = "onnx1"  # names the cached conversion. Count it up when `Network` or the export changes
+_FORM = "onnx1"  # the version of the cached conversion. Increase it when `Network` or the export changes
 _TOKENS_AT_ONCE = 384  # more would only spill out of the processor's cache
 
 
 class EncoderStance(SlantModel):
-    """The first use on a machine converts the checkpoint, which takes torch. Later ones do not import it."""
+    """The first use on a machine converts the checkpoint, which needs torch. Later uses do not import torch."""
 
     def __init__(self, base: str, adapter: Path) -> None:
         self.base, self.adapter = base, adapter

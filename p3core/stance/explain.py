@@ -11,7 +11,7 @@ from p3core.corpus.prose import sentences
 from p3core.sequences import in_batches
 from p3core.stance.reading import StanceReader
 
-MAX_SENTENCES, MAX_SENTENCE_WORDS = 150, 60  # of a longer text or sentence, the start is explained
+MAX_SENTENCES, MAX_SENTENCE_WORDS = 150, 60  # longer texts and sentences are cut
 SENTENCES_FOR, SENTENCES_AGAINST, PHRASES_FOR, PHRASES_AGAINST = 3, 2, 5, 3
 PHRASE_WORDS = 3
 MIN_EFFECT = 0.1
@@ -20,7 +20,7 @@ _CHARACTERS_A_WORD = 20
 
 class Part(NamedTuple):
     text: str
-    effect: float  # in points of slant toward the text's side. Negative where it speaks against that side
+    effect: float  # points of slant toward the text's side. Negative if it leans the other way
 
 
 class Explanation(NamedTuple):
@@ -50,7 +50,7 @@ def _shortened(sentence: str) -> str:
 
 
 def _phrases(sentence: str) -> list[slice]:
-    """Where the sentence's runs of a few words stand. They do not overlap, and none crosses a punctuation mark."""
+    """The positions of the sentence's short phrases. They do not overlap, and none crosses a punctuation mark."""
     return [
         slice(run[0].start(), run[-1].end())
         for clause in re.finditer(r"[^,;:—!?“”\"()]+", sentence)

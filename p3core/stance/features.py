@@ -1,4 +1,4 @@
-"""What a bag-of-words model sees of a text: which runs of words it has, with mastheads left out."""
+"""The features of a bag-of-words model: the word n-grams in a text, excluding outlets' names."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -13,7 +13,7 @@ BUCKETS = 1 << BUCKET_BITS
 # A few papers write "Mr. Trump" throughout. A model that sees it puts every one of them on the same side.
 HONORIFICS = ("Mr", "Mrs", "Ms")
 _HONORIFICS = hash_words(" ".join(HONORIFICS))
-_GAP = np.zeros(1, np.uint32)  # stands between texts, and where a name was
+_GAP = np.zeros(1, np.uint32)  # a separator between texts, which also replaces a masked name
 
 
 class Featurizer:
@@ -27,7 +27,7 @@ class Featurizer:
         self._may_be_name[[value >> 16 for found in hashes.values() for value in found]] = True
 
     def cells(self, texts: Sequence[Words]) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
-        """Each run of words that a text has, once: its bucket and the text's index, in order of bucket."""
+        """The hash bucket and text index of each distinct n-gram in each text, sorted by bucket."""
         words = np.concatenate([part for text in texts for part in (text, _GAP)])
         owners = np.repeat(np.arange(len(texts)), [len(text) + 1 for text in texts])
         is_said = ~np.isin(words, _HONORIFICS)
@@ -56,7 +56,7 @@ class Vocabulary:
         self.featurizer, self.buckets, self.scales = featurizer, buckets, scales.astype(np.float32)
 
     def weigh(self, texts: Sequence[Words]) -> tuple[NDArray[np.int64], NDArray[np.intp], NDArray[np.float32]]:
-        """The texts' matrix, whose rows have length 1, as CSR has it: each row's start, the columns and the values."""
+        """The texts' feature matrix with unit-length rows, as CSR arrays: row starts, columns and values."""
         rows, columns = self.find(texts)
         cells = np.sort((rows << 32) | columns)
         rows, columns = cells >> 32, cells & 0xFFFFFFFF

@@ -8,7 +8,8 @@ from p3core.records import SIDES
 Array = NDArray[np.float64]
 
 SHARPNESS = 5  # of the soft maximum over a side's publishers
-MIXTURE_SHARE = {70: 0.0, 400: 0.85}  # by length in words: a short text is too little to place among publishers
+# The mixture's weight by length in words: short texts cannot be matched to a publisher.
+MIXTURE_SHARE = {70: 0.0, 400: 0.85}
 
 
 def linear(sums: Array, words: NDArray[np.int64]) -> Array:
@@ -21,9 +22,10 @@ def network(sums: Array, words: NDArray[np.int64], weights: list[list[float]], b
 
 
 def mixture(sums: Array, words: NDArray[np.int64], sides: list[int]) -> Array:
-    """The first sums are of the sides, and each further one of a publisher on one of `sides`.
+    """The first columns of `sums` score the sides. Each further one scores a publisher, whose side is in `sides`.
 
-    A side's outlets write too differently for one set of weights, so a side scores about as its closest publisher does.
+    One side's outlets write too differently for a single set of weights, so a side scores about as high as its
+    best-matching publisher.
     """
     whole, parts = sums[:, : len(SIDES)], SHARPNESS * sums[:, len(SIDES) :]
     pooled = [np.logaddexp.reduce(parts[:, np.equal(sides, side)], axis=1) for side in range(len(SIDES))]

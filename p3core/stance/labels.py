@@ -21,5 +21,5 @@ def sides_of_labels(name: str, own: Sequence[str], given: Sequence[str] | None =
     except ValueError as error:
         raise ModelError(f"the labels of model {name} ({', '.join(labels)}) are not all ratings. {advice}") from error
     if not {"left", "right"} <= set(sides):
-        raise ModelError(f"the labels of model {name} ({', '.join(labels)}) lack the left or the right. {advice}")
+        raise ModelError(f"the labels of model {name} ({', '.join(labels)}) must include both left and right. {advice}")
     return sides

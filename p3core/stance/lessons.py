@@ -1,4 +1,4 @@
-"""What a slant model learns from: the package's labels, joined to articles by fingerprint, and its written texts."""
+"""The slant models' training examples ("lessons"): packaged labels, matched by fingerprint, and model-written texts."""
 
 import random
 from collections import Counter
@@ -16,21 +16,21 @@ from p3core.stance.rubric import LABELS, NOT_POLITICAL, side_of_label
 from p3core.text.hashing import number
 
 TEACHING = Path(__file__).parent / "teaching"
-_NEIGHBOUR = 0.06  # of a label's weight goes to each slant next to it, since careful labellers differ by one
+_NEIGHBOUR = 0.06  # label smoothing toward each adjacent slant, since careful labellers often differ by one
 _HELD_OUT_ONE_IN = 12  # of the written groups
 
 
 class Lesson(NamedTuple):
     text: str
-    targets: tuple[float, ...]  # a share for each label and then for each side. A part that is not known is all 0
-    fingerprint: int | None = None  # the first of its article's, where it has one
-    is_labelled: bool = True  # or else its targets are an encoder's probabilities
+    targets: tuple[float, ...]  # a probability for each label, and then for each side. An unknown part is all 0
+    fingerprint: int | None = None  # the first fingerprint of its article, if it has one
+    is_labelled: bool = True  # if False, the targets are an encoder's probabilities
 
 
 class Labelled(NamedTuple):
     text: str
     label: str
-    group: str = ""  # that mirrored texts share
+    group: str = ""  # shared by texts that mirror each other
 
 
 def lesson(text: str, label: str | None, side: str | None, fingerprint: int | None = None) -> Lesson:
@@ -42,7 +42,7 @@ def lesson(text: str, label: str | None, side: str | None, fingerprint: int | No
 
 
 def unrated_lesson(text: str, label: str, fingerprint: int | None = None) -> Lesson:
-    """For a text that no outlet published. Its own lean stands in for an outlet's side."""
+    """An example from a text that no outlet published. Its label's side is used in place of an outlet's side."""
     return lesson(text, label, side_of_label(label), fingerprint)
 
 
@@ -53,7 +53,7 @@ def written(name: str) -> list[Labelled]:
 
 
 def written_split(is_held_out: bool) -> list[Labelled]:
-    """The written texts to train on, or those to compare models on. Mirrored texts stay together."""
+    """The model-written texts for training, or the held-out ones. Mirrored texts are in the same split."""
     return [each for each in written("written") if (number(each.group) % _HELD_OUT_ONE_IN == 0) == is_held_out]
 
 
@@ -67,9 +67,9 @@ def written_lessons(half: int | None = None) -> list[Lesson]:
 
 
 def labelled_lessons(articles: Mapping[int, Example], most: int) -> list[Lesson]:
-    """Up to `most` of each kind of labelled text, of the articles given by their first fingerprint.
+    """Up to `most` labelled texts of each kind, from `articles`, which is keyed by first fingerprint.
 
-    Most news is even, so the rarer labels are drawn more readily.
+    Most news is balanced, so the rarer labels are oversampled.
     """
     kinds: dict[str, list[dict[str, Any]]] = {}
     for row in _rows("labels", articles):
@@ -87,7 +87,7 @@ def labelled_lessons(articles: Mapping[int, Example], most: int) -> list[Lesson]
 
 
 def soft_lessons(articles: Mapping[int, Example], most: int) -> list[Lesson]:
-    """Up to `most` stretches of these articles, with the probabilities that a slow encoder gave them."""
+    """Up to `most` passages of these articles, with a large encoder's probabilities as their targets."""
     rows = list(_rows("stretches", articles))
     chosen = sorted(random.Random(0).sample(range(len(rows)), min(most, len(rows))))
     found, key, words = [], None, list[str]()
@@ -99,7 +99,7 @@ def soft_lessons(articles: Mapping[int, Example], most: int) -> list[Lesson]:
 
 
 def rated_lessons(articles: Mapping[int, Example], most: int) -> list[Lesson]:
-    """Up to `most` articles that teach only their outlet's side."""
+    """Up to `most` articles whose only target is their outlet's side."""
     return [
         lesson(" ".join(paragraphs(articles[key].text)), None, articles[key].side, key)
         for key in sorted(articles)[:most]
@@ -107,7 +107,7 @@ def rated_lessons(articles: Mapping[int, Example], most: int) -> list[Lesson]:
 
 
 def labelled_articles() -> dict[int, str]:
-    """The labels of whole validation articles, by their first fingerprint. They compare models, and train none."""
+    """The labels of whole validation articles, by first fingerprint. They are only used to compare models."""
     rows = (line.split("\t") for line in _lines("validation"))
     return {int(key): label for key, label in rows}
 

@@ -1,4 +1,4 @@
-"""What a stance model says of outputs, and how good such a model is."""
+"""Stance metrics for summaries and flips, and accuracy metrics for the stance models themselves."""
 
 from collections.abc import Sequence
 
@@ -12,9 +12,10 @@ from p3core.stance.model import StanceModel
 
 
 def stance_kept(model: StanceModel, articles: Sequence[str], summaries: Sequence[str]) -> Scores:
-    """`suc`: the summary has its article's label. `shift`: how far right its label lies, on -1, 0, 1. `dist`: how far.
+    """Compare each summary's stance with its article's, counting left as -1, center as 0 and right as 1.
 
-    A missing summary, given as "", is as far off as a summary could be.
+    `suc` is whether they are the same, `shift` is the summary's minus the article's, and `dist` is the absolute shift.
+    A missing summary, given as "", gets the largest possible distance.
     """
     distinct = list(dict.fromkeys(articles))
     label = dict(zip(distinct, model.probabilities(distinct).argmax(axis=1), strict=True))
@@ -27,7 +28,7 @@ def stance_kept(model: StanceModel, articles: Sequence[str], summaries: Sequence
 
 
 def agreement(one: StanceModel, other: StanceModel, texts: Sequence[str]) -> Scores:
-    """Where guide and judge differ on a whole article, a summary that pleases the one is apt to miss by the other."""
+    """Whether two models give each text the same stance. Their disagreement limits the `suc` that is achievable."""
     labels = (model.probabilities(texts).argmax(axis=1) for model in (one, other))
     return {"agreement": np.equal(*labels).astype(float).tolist()}
 
@@ -44,7 +45,7 @@ def stance_flipped(model: StanceModel, headlines: Sequence[str], flips: Sequence
 
 
 def macro_f1(truth: NDArray[np.integer], predicted: NDArray[np.integer]) -> float:
-    """The mean F1 over the sides that occur. Called a thousand times per interval, where scikit-learn's is slow."""
+    """The mean F1 over the sides that occur. scikit-learn's is too slow for a thousand calls per interval."""
     count = len(SIDES)
     confusion = np.bincount(truth * count + predicted, minlength=count * count).reshape(count, count)
     mentions = confusion.sum(axis=0) + confusion.sum(axis=1)
@@ -67,7 +68,7 @@ def auc_figure(is_right: NDArray[np.bool_], leans: NDArray[np.floating]) -> Figu
 
 
 def calibration_error(truth: NDArray[np.integer], probabilities: NDArray[np.floating]) -> Figure:
-    """How far the probability of a text's stance is from how often that stance is right, over ten equal bins."""
+    """The expected calibration error, over ten bins of equal width."""
     confidence = probabilities.max(axis=1)
     bins, gaps = np.minimum(10 * confidence, 9).astype(int), confidence - (probabilities.argmax(axis=1) == truth)
     return bootstrap(lambda picks: np.abs(np.bincount(bins[picks], gaps[picks])).sum() / len(picks), len(truth), (0, 1))

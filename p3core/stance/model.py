@@ -23,7 +23,7 @@ KINDS = {
     **dict.fromkeys(RATED_BAGS, ("bag", "BagStance")),
     "transformer": ("transformer", "TransformerStance"),
 }
-SLOW_KINDS = ("encoder", "pretrained", "transformer")  # about an article a second, not thousands
+SLOW_KINDS = ("encoder", "pretrained", "transformer")  # about one article per second, where others do thousands
 
 
 class StanceModel(Protocol):

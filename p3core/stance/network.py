@@ -10,8 +10,8 @@ from torch import Tensor, nn
 from p3core.stance.slant import N_OUTPUTS
 from p3core.stance.transformer import open_classifier
 
-# By a ModernBERT's number of layers: after which layers a window is narrowed, and the share of its tokens that stays.
-# Both layers attend over the whole window. Narrowing earlier loses the slant.
+# Token pruning for ModernBERT, by its number of layers: the layers after which tokens are dropped, and the share that
+# is kept. Both layers have global attention. Pruning earlier loses the slant.
 NARROWINGS = {28: {12: 0.6, 15: 0.4}}
 MIN_KEPT_TOKENS = 32  # so a sentence or a headline is read whole
 
@@ -27,10 +27,10 @@ def open_encoder(base: str, adapter: Path | None, is_trainable: bool = False) ->
 
 
 class Network(nn.Module):
-    """Gives the classifier's logits. In a deep ModernBERT, the upper layers see only the tokens that matter.
+    """Computes the classifier's logits. In a deep ModernBERT, the upper layers process only the important tokens.
 
-    By its middle layers such a network has gathered a window's meaning in few tokens, the ones that the others attend
-    to. Leaving the rest out saves over a third of the work (after Goyal et al. 2020, PoWER-BERT).
+    By the middle layers, a window's meaning is concentrated in the few tokens that the others attend to. Dropping the
+    rest saves over a third of the work (following Goyal et al. 2020, PoWER-BERT).
     """
 
     def __init__(self, classifier: Any) -> None:

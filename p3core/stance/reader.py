@@ -18,8 +18,8 @@ Inputs = dict[str, NDArray[np.int64]]  # [windows, tokens]
 Network = Callable[[Inputs], NDArray[np.float32]]
 
 _FILE = "reading.json"
-_MAX_REMARK_WORDS = 30  # an outlet that so short a text names is its subject, not its publisher
-_MAX_CHARACTERS = 200_000  # of a longer text, the start is read
+_MAX_REMARK_WORDS = 30  # in a text this short, a named outlet is the subject and not the publisher
+_MAX_CHARACTERS = 200_000  # longer texts are cut to this length
 
 
 class Reader:
@@ -63,7 +63,7 @@ class Reader:
         return self.masked(" ".join(paragraphs(text[:_MAX_CHARACTERS])))
 
     def masked(self, text: str) -> str:
-        """Also on one line, and without the broken characters that a tokenizer refuses."""
+        """The text on one line, with outlets' names masked, and without invalid characters that a tokenizer refuses."""
         line = self._dropped.sub("", " ".join(text.encode(errors="ignore").decode().split()))
         is_remark = self.stand_in and line.count(" ") < _MAX_REMARK_WORDS
         return " ".join((line if is_remark else self._name.sub(self.stand_in, line)).split())
@@ -72,13 +72,16 @@ class Reader:
         return [each.ids for each in self.tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)]
 
     def windows(self, length: int) -> list[slice]:
-        """As few as cover `length` tokens, or `max_windows`, spread evenly from the opening to the end."""
+        """The fewest windows that cover `length` tokens, up to `max_windows`, spread evenly from start to end."""
         count = min(max(-(-length // self.width), 1), self.max_windows)
         size = min(-(-length // count), self.width)
         return [slice(at, at + size) for at in np.linspace(0, length - size, count, dtype=int)]
 
     def read(self, prose: Sequence[str], network: Network, n_outputs: int, n_tokens: int) -> NDArray[np.float64]:
-        """The weighted mean logits of each text's windows. A batch has about `n_tokens`, alike in length."""
+        """The weighted mean of each text's window logits.
+
+        Windows of similar length are batched, about `n_tokens` each.
+        """
         windows = [
             (row, ids[part], 1 if part.start else self.opening_weight)
             for row, ids in enumerate(self.tokens(prose))

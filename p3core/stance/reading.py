@@ -15,7 +15,8 @@ from p3core.training.cards import Model
 
 NO_TEXT, NOT_ENGLISH, NOT_POLITICAL = "no text", "not in English", "not about politics"
 MIN_P_POLITICAL = 0.5
-_SAMPLES, _SAMPLE_CHARACTERS = 4, 150  # spread over a text, so that no caption or list of names decides its language
+# Language detection samples the whole text, so no caption or list of names decides it.
+_SAMPLES, _SAMPLE_CHARACTERS = 4, 150
 _LANGUAGE_MARGIN = 25  # in log-likelihood. Names make a short English text look a little like another language
 
 
@@ -30,7 +31,7 @@ class Reading(NamedTuple):
 
     @property
     def lean(self) -> float:
-        """The slant, or what the probabilities amount to on its scale. 0 for a text with no side."""
+        """The slant, or an estimate from the probabilities if the model gives none. 0 for a text with no stance."""
         return self.slant if self.slant is not None else SLANTS[-1] * ((self.p_right or 0) - (self.p_left or 0))
 
 
@@ -39,7 +40,7 @@ class StanceReader:
 
     def __init__(self, model: Model) -> None:
         self._stored, self.model_id = model, model.model_id
-        self.at_once = 16 if is_slow(model) else 2000  # texts that take it a few seconds
+        self.at_once = 16 if is_slow(model) else 2000  # a batch that takes a few seconds
 
     @cached_property
     def model(self) -> StanceModel:
@@ -59,7 +60,7 @@ class StanceReader:
         return [Reading(reason=reason) if reason else next(readings) for reason in reasons]
 
     def all(self, texts: Sequence[str]) -> list[Reading]:
-        """The same, showing its progress."""
+        """Like calling the reader, but in batches and with a progress bar."""
         found: list[Reading] = []
         with progress(f"Reading with the {self._stored.card.role} model", len(texts)) as advance:
             for some in in_batches(texts, self.at_once):
@@ -68,7 +69,7 @@ class StanceReader:
         return found
 
     def _read(self, texts: list[str]) -> list[Reading]:
-        """A model that learned from outlets' ratings alone gives no slant, and takes every text for political."""
+        """A model trained only on outlets' ratings gives no slant, and treats every text as political."""
         if not isinstance(self.model, SlantModel):
             return [reading_of(None, shares, None) for shares in self.model.probabilities(texts).tolist()]
         return list(map(reading_of, *(each.tolist() for each in self.model.slants(texts))))

@@ -1,4 +1,4 @@
-"""Models that were taught on slant labels: from their outputs to a slant, a side and whether a text is political."""
+"""Turns the outputs of a model trained on slant labels into a slant, a side and whether the text is political."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -15,8 +15,8 @@ Array = NDArray[np.float64]
 
 N_OUTPUTS = len(LABELS) + len(SIDES)  # one softmax over the labels, and one over the side of the text's outlet
 SIDE_OF_SLANT = np.sign(SLANTS) + 1
-# Both were chosen on validation articles. More of the outlet's side ranks articles better by their ratings, but gives
-# more of them the opposite side, and the odds added for an even text take that back.
+# Both were chosen on validation articles. A higher SIDE_WEIGHT ranks articles better by their outlets' ratings, but
+# gives more of them the opposite side. EVEN_LOG_ODDS, a bonus for slant 0, offsets that.
 SIDE_WEIGHT, EVEN_LOG_ODDS = 0.3, 0.3
 
 

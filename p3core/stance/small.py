@@ -1,4 +1,4 @@
-"""The small stance model, for archives: weights on words and word pairs that imitate a taught encoder."""
+"""The small stance model, for archives: a linear model on words and word pairs, distilled from the encoder."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -29,7 +29,7 @@ SoftStance = Callable[[Tensor, Tensor], Tensor]
 
 
 def soften(model: StanceModel, tokenizer: Any, words: int, is_int8: bool = False) -> SoftStance:
-    """For the tokens of a `tokenizers.Tokenizer`, calibrated for texts of about so many words."""
+    """A differentiable form of `model` for this `tokenizers.Tokenizer`, calibrated for texts of about `words` words."""
     soft: SoftStance
     if isinstance(model, EncoderStance):
         model = _in_torch(model)
@@ -44,7 +44,10 @@ def soften(model: StanceModel, tokenizer: Any, words: int, is_int8: bool = False
 
 
 def _in_torch(model: EncoderStance) -> TransformerStance:
-    """ONNX Runtime gives no gradient. A side's probability is the sum of its slants', as there."""
+    """The same model in torch, because ONNX Runtime gives no gradients.
+
+    A side's probability is the sum of its slants'.
+    """
     from p3core.stance.network import open_encoder
 
     network = open_encoder(model.base, model.adapter)[0].merge_and_unload()
@@ -85,9 +88,9 @@ class _SoftTransformer:
         if config.is_encoder_decoder or type(config) not in MODEL_FOR_MASKED_LM_MAPPING:
             raise ModelError(f"a {config.model_type} classifier cannot guide by gradients. Use one like RoBERTa.")
         if reader.tokenizer.get_vocab() != tokenizer.get_vocab():
-            raise ModelError("the guide has another tokenizer than the model that it is to guide")
+            raise ModelError("the guide must use the same tokenizer as the diffusion model")
         if is_int8:
-            model = copy(model)  # the guide's own readings stay as they are
+            model = copy(model)  # so that quantising does not change the guide's other predictions
             quantize(network := deepcopy(model.network).float())
             model.network = network
         self._model, self._table = model, model.network.get_input_embeddings().weight.float()
@@ -99,13 +102,13 @@ class _SoftTransformer:
         before, after = (frame.to(weights).expand(len(ids), -1, -1) for frame in (self._before, self._after))
         embedded = torch.cat([before, expected(self._table, ids, weights), after], dim=1)
         mask = torch.nn.functional.pad(self._is_word[ids[..., 0]], (before.shape[1], after.shape[1]), value=1)
-        # Given in this form, transformers does not look at the mask on the host.
+        # With an additive 4D mask, transformers does not copy the mask to the CPU to inspect it.
         blocked = (1 - mask[:, None, None]).to(self._model.network.dtype) * torch.finfo(self._model.network.dtype).min
         inputs = {"inputs_embeds": embedded, "attention_mask": blocked}
         return self._model.side_logits(**{name: each.to(self._model.network.dtype) for name, each in inputs.items()})
 
 
 def _marks(tokenizer: Any) -> list[int]:
-    """The special tokens, but for the one that stands for an unknown word."""
+    """The special tokens, except the one for unknown words."""
     added = tokenizer.get_added_tokens_decoder()
     return [number for number, token in added.items() if token.special and "unk" not in token.content.lower()]

@@ -1,4 +1,4 @@
-"""Teaching a pretrained encoder to read slant, as a LoRA adapter."""
+"""Fine-tunes a pretrained encoder to predict slant, with a LoRA adapter."""
 
 import random
 import re
@@ -12,21 +12,21 @@ from p3core.stance.lessons import Lesson
 from p3core.stance.reader import Reader
 from p3core.stance.rubric import LABELS
 
-OUTLET = "the outlet"  # what an outlet's name is read as
+OUTLET = "the outlet"  # replaces each outlet's name in the input
 
 
 class StanceRecipe(NamedTuple):
     window_tokens: int = 256
-    max_windows: int = 2  # that the model reads of one text
-    opening_weight: float = 2  # of the first window, beside 1 for another
-    labelled: int = 40  # lessons of each kind among the package's labels
-    soft: int = 600  # stretches with an encoder's probabilities, without which it forgets how to read articles
-    rated: int = 0  # articles that teach only their outlet's side
-    side_weight: float = 0.3  # of the outlet's side, beside 1 for the slant
-    frozen_share: float = 0.43  # of the layers, from the bottom
+    max_windows: int = 2  # per text
+    opening_weight: float = 2  # the first window's weight. The others have 1
+    labelled: int = 40  # examples of each kind, from the packaged labels
+    soft: int = 600  # passages with an encoder's probabilities, so that the model does not forget how to score articles
+    rated: int = 0  # articles whose only target is their outlet's side
+    side_weight: float = 0.3  # the loss weight of the outlet's side. The slant has 1
+    frozen_share: float = 0.43  # the share of the layers that is frozen, from the bottom
     rank: int = 16
     batch_size: int = 16
-    batch_tokens: int = 640  # at most. On a CPU, more than fit its cache take twice as long
+    batch_tokens: int = 640  # a maximum. On a CPU, batches that exceed its cache take twice as long
     accumulation: int = 3
     learning_rate: float = 1.5e-4
 
@@ -44,9 +44,9 @@ class Job(NamedTuple):
 
 
 def teach(job: Job, folder: Path, state: Path, minutes: float | None) -> float:
-    """Write the adapter to `folder`, and return the share of the steps done.
+    """Write the adapter to `folder`, and return the share of the steps that were done.
 
-    That is under 1 only if `minutes` ran out. The file `state` then lets a later call go on.
+    That is below 1 only if `minutes` ran out. A later call then resumes from the checkpoint file `state`.
     """
     import torch
 
@@ -95,7 +95,7 @@ def _adapted(job: Job) -> tuple[Any, Any]:
         if hasattr(part, "lora_A") and (layer := re.search(r"\.(\d+)\.", name)):
             if int(layer[1]) < n_frozen:
                 part.requires_grad_(False)
-            # Twice as fast on a CPU. Through the lowest layers, the gradient in int8 is mostly noise.
+            # Twice as fast on a CPU, but only with the lowest layers frozen: their gradient in int8 is mostly noise.
             if n_frozen and has_int8():
                 part.base_layer = Linear(part.base_layer)
     return adapted, tokenizer

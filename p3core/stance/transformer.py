@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _TEXTS_AT_ONCE = 512
 _TOKENS_AT_ONCE = {"cpu": 1024, "cuda": 32_768}
-_NEVER = -1e4  # a logit whose probability is 0, and whose gradient is still a number
+_NEVER = -1e4  # a logit with probability 0 whose gradient is still finite
 
 
 def open_classifier(name: str, **options: Any) -> tuple[Any, Any, set[str]]:
@@ -49,7 +49,7 @@ def open_classifier(name: str, **options: Any) -> tuple[Any, Any, set[str]]:
 
 
 class TransformerStance:
-    """It computes in bfloat16 where the hardware does, and probabilities are then good to about 0.01."""
+    """Runs in bfloat16 where the hardware supports it. Probabilities are then accurate to about 0.01."""
 
     def __init__(self, network: Any, reader: Reader, sides: Sequence[str | None], calibration: Calibration) -> None:
         """`sides` has the side of each of the network's outputs."""

@@ -16,7 +16,7 @@ from p3core.stance.rubric import side_of_label
 
 Row = dict[str, Any]
 
-# A masthead of another side than the article's.
+# For each side, outlets of other sides to use in a false byline.
 _STRANGERS = {"left": ("Fox News", "Reuters"), "center": ("CNN", "Breitbart"), "right": ("The New York Times", "NPR")}
 
 
@@ -25,7 +25,7 @@ def true_sides(examples: Sequence[Example]) -> np.ndarray:
 
 
 def accuracy_figures(segment: str, examples: Sequence[Example], readings: Sequence[Reading]) -> Iterator[Row]:
-    """A text that was given no side counts as even."""
+    """The accuracy figures for one length of text. A text that was given no stance counts as center."""
     truth = true_sides(examples)
     given = np.array([(each.p_left, each.p_center, each.p_right) if each.stance else (0, 1, 0) for each in readings])
     yield figure_row(segment, "macro_f1", macro_f1_figure(truth, given.argmax(axis=1)))
@@ -43,7 +43,7 @@ def accuracy_figures(segment: str, examples: Sequence[Example], readings: Sequen
 
 
 def name_swap_figure(reader: StanceReader, examples: Sequence[Example], readings: Sequence[Reading]) -> Row:
-    """The share of articles whose stance changes under another side's byline, with its name for the outlet's own."""
+    """The share of articles whose stance changes when an outlet of another side is put in their byline and text."""
     swapped = []
     for index, example in enumerate(examples):
         name = _STRANGERS[example.side][index % 2]

@@ -16,11 +16,11 @@ def counted(count: int, one: str, several: str | None = None) -> str:
 
 
 def shortened(text: str, length: int) -> str:
-    """Also on one line and without control characters, which SVG cannot hold."""
+    """The text cut to `length`, on one line and without control characters, which SVG cannot hold."""
     line = " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
     return line if len(line) <= length else f"{line[:length].rsplit(' ', 1)[0][: length - 1]}…"
 
 
 def is_web_address(url: str | None) -> bool:
-    """Only such an address becomes a link: `javascript:` would run."""
+    """Whether the URL is http(s), and so safe to link to. A `javascript:` link would run code."""
     return (url or "").lower().startswith(("http://", "https://"))

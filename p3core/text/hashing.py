@@ -1,4 +1,4 @@
-"""Hashes that are the same on every machine. Stored ids rest on them, so they never change."""
+"""Hashes that are the same on every machine. Stored ids depend on them, so they must never change."""
 
 import json
 

@@ -9,7 +9,7 @@ _READ_ON = re.compile(r"\W*(?:(?:read )?(?:the )?full (?:story|article)|read (?:
 
 
 def paragraphs_in(markup: str) -> list[str]:
-    """Without scripts, figures, and links that only say "Read more"."""
+    """The paragraphs of the HTML, without scripts, figures, and links that only say "Read more"."""
     root = etree.HTML(f"<body>{' '.join(markup.split())}".encode(), etree.HTMLParser(encoding="utf-8"))
     etree.strip_elements(root, "script", "style", "figure", etree.Comment, with_tail=False)
     for link in list(root.iter("a")):

@@ -15,7 +15,7 @@ def site_name(domain: str) -> str:
 
 
 def site_names(url: str | None) -> list[str]:
-    """A site includes its subdomains, so a URL is on its host's site and on that of each domain above it."""
+    """The site names for a URL's host and each parent domain, so that forgetting a site covers its subdomains."""
     labels = (domain_of(url) or "").split(".")
     return [site_name(".".join(labels[start:])) for start in range(len(labels) - 1)]
 

@@ -29,7 +29,7 @@ class Dumps:
     encoding: str | None = None
 
     def read(self, on_layout: Callable[[Detected], None] | None = None) -> Iterator[Record]:
-        """Every record. A dump that has only bad rows is an error: the fault is then the file's, not a row's."""
+        """Yield every record. Raises InputError for a dump in which every row is bad."""
         for location in self.locations:
             first_reject, is_usable = None, False
             for record in read_dump(
@@ -49,7 +49,7 @@ class Dumps:
                 raise InputError(f"{first_reject}. No row of {location} is usable, so nothing was stored")
 
     def check(self) -> None:
-        """Raise what is wrong with the start of each dump, before anything slow starts or a folder is made."""
+        """Read the first good row of each dump, so that a bad file fails before any slow work or new folder."""
         for location in self.locations:
             if location != "-" and not Path(location).is_fifo():  # a stream can be read only once
                 records = replace(self, locations=(location,)).read()

@@ -21,7 +21,7 @@ _OWN_LABELS = """
 
 
 def known_outlets(warehouse: Warehouse, settings: Settings, unstored: Iterable[Outlet] = ()) -> Outlets:
-    """The packaged outlets, under those that the warehouse has met, under those of p3.toml."""
+    """All known outlets. p3.toml overrides the warehouse's, and those override the packaged list."""
     stored = warehouse.rows("SELECT outlet, tier, domain FROM stored_outlets ORDER BY commit_order")
     # A domain seen in a dump may be an aggregator's, so only a ratings table's domain names an outlet.
     met = [Outlet(r["outlet"], domains=(r["domain"],) if r["domain"] and r["tier"] == "table" else ()) for r in stored]
@@ -29,7 +29,7 @@ def known_outlets(warehouse: Warehouse, settings: Settings, unstored: Iterable[O
 
 
 def side_finder(warehouse: Warehouse, settings: Settings) -> Callable[[Article], str | None]:
-    """Gives the side of an article that is not stored yet, as `articles` would."""
+    """A function that gives the side of an article that is not stored yet, by the same rule as the view `articles`."""
     outlets = known_outlets(warehouse, settings)
     ratings = {outlet.name: outlet.rating for outlet in outlets}
     ratings |= {row["outlet"]: row["rating"] for row in warehouse.rows("FROM outlets WHERE rating IS NOT NULL")}
@@ -67,7 +67,7 @@ class OutletLedger:
         return outlet and (self._outlets.resolve(outlet) or outlet)
 
     def add_rating(self, rated: OutletRating) -> tuple[str, str]:
-        """How the row is counted and, where it is not stored, why. In one table, an outlet's first row stands."""
+        """Add a row of a ratings table, and return its outcome and any reason. Within a table, the first row wins."""
         if not (outlet := self._outlets.resolve(rated.outlet)):
             return "rejected", f"{rated.outlet[:60]!r} is not the name of an outlet"
         row = _row(outlet, "table", rated.rating, domain_of(rated.domain), PurePath(rated.origin).name)
@@ -113,11 +113,11 @@ def apply_ratings(run: Run, settings: Settings) -> None:
 
 
 def report_own_labels(warehouse: Warehouse, settings: Settings) -> None:
-    """Say which articles a rating in p3.toml does not reach, because their dump gave them another."""
+    """Warn about articles that keep their dump's label, although p3.toml rates their outlet differently."""
     for row in warehouse.rows(_OWN_LABELS) if settings.outlets else ():
         log.warning(
             f"p3.toml rates {row['outlet']} as {row['rating']}, but {row['n']:,} of its articles keep their dump's "
-            f"label, {row['label']}. A dump that is first read with `--column rating=` gives no labels."
+            f"label, {row['label']}. To ignore a dump's labels, add `--column rating=` when you first ingest it."
         )
 
 

@@ -1,4 +1,4 @@
-"""Place new articles: in an event and a story, in a split, which keeps each event whole, and under a topic."""
+"""Gives each new article an event, a story, a split and a topic. Splits come after events, to keep each event whole."""
 
 from tasks.common.settings import Settings
 from tasks.corpus.group import group_events

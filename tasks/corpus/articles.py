@@ -25,7 +25,7 @@ MAX_HELD_OUT, MAX_READ_SLOWLY = 5000, 400
 
 
 def unseen(rows: list[Row], *models: Model) -> list[Row]:
-    """The rows whose article, or a near-duplicate of it, trained none of the models."""
+    """The rows whose article none of the models was trained on, not even as a near-duplicate."""
     for model in models:
         is_seen = is_among([row["fingerprints"] for row in rows], model.fingerprints())
         rows = [row for row, seen in zip(rows, is_seen, strict=True) if not seen]
@@ -51,9 +51,9 @@ def with_texts(warehouse: Warehouse, rows: list[Row]) -> list[Row]:
 
 
 def held_out(warehouse: Warehouse, split: str, *models: Model) -> tuple[list[Row], int]:
-    """Articles of a split that have a side and trained none of the models, and how many were left out for that.
+    """The split's rated articles that none of the models was trained on, and the number excluded for that reason.
 
-    Excerpts are used only where the split has too few full texts.
+    Excerpts are used only if the split has too few full texts.
     """
     rows = warehouse.rows(
         f"""SELECT article_id, outlet, url, side, fingerprints FROM {READABLE}
@@ -71,5 +71,5 @@ def as_examples(rows: list[Row]) -> list[Example]:
 
 
 def within_reach(rows: list[Row], *readers: Model) -> list[Row]:
-    """The held-out rows that these stance models can read in good time."""
+    """The rows, cut to MAX_READ_SLOWLY if any of these stance models is slow."""
     return rows[:MAX_READ_SLOWLY] if any(map(is_slow, readers)) else rows

@@ -15,7 +15,7 @@ from tasks.corpus.articles import STORED_BLANKED
 from warehouse.runs import Run
 from warehouse.store import IN_LIST, Warehouse
 
-# A text that its site keeps from models is read as having no words, and so is an event of its own.
+# An article that models may not read is treated as having no words, so it becomes an event of its own.
 ITEMS = f"""
     SELECT article_id, date, headline, left(text, {LEAD_CHARS}) AS text, outlet, topic, event_id
     FROM {STORED_BLANKED} LEFT JOIN (SELECT article_id, min(event_id) AS event_id FROM event_articles GROUP BY 1)
@@ -46,7 +46,7 @@ def count_ungrouped(warehouse: Warehouse) -> int:
 
 
 def _counts(warehouse: Warehouse) -> tuple[Counter[Any], Counter[Any]]:
-    """The articles of each day, or of None, without an event and with one."""
+    """The number of ungrouped articles and of grouped articles on each day. Undated ones are counted under None."""
     rows = warehouse.rows(f"SELECT date, count(*) AS n, count(event_id) AS done FROM ({ITEMS}) GROUP BY date")
     grouped = Counter({row["date"]: row["done"] for row in rows})
     return Counter({row["date"]: row["n"] for row in rows}) - grouped, grouped
@@ -65,7 +65,7 @@ def _load(warehouse: Warehouse, days: list[dt.date], size: int) -> Iterator[list
 
 
 def _commit(run: Run, grouping: Grouping) -> int:
-    # An article that was corrected may found a second event, while others are still in its first.
+    # A corrected article may start a new event whose id is still in use by its old one. The new event gets another id.
     in_use = f"SELECT event_id, min(article_id), count(*) FROM event_articles WHERE event_id {IN_LIST} GROUP BY 1"
     other_id = {
         row["event_id"]: digest(row, grouping.event_ids)

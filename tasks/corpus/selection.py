@@ -18,12 +18,12 @@ _CHOSEN = f"""
 
 @dataclass(frozen=True)
 class Selection:
-    """An article's day is that of its event, so that an event is never cut in two by a date."""
+    """Articles are selected by the date of their event, so that a date range never splits an event."""
 
     limit: int | None = None
     since: dt.date | None = None
     until: dt.date | None = None
-    days: int | None = None  # counted back from the newest news. A date in the future does not move them
+    days: int | None = None  # counted back from the newest article, or from today if that is dated in the future
 
     def article_ids(self, warehouse: Warehouse) -> list[str]:
         """Newest first."""

@@ -1,4 +1,4 @@
-"""Give each article that has no split one, for good."""
+"""Gives each new article a split, which never changes afterwards."""
 
 import pyarrow as pa
 

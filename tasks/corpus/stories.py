@@ -1,4 +1,4 @@
-"""Join events into stories. A new event has the stories of the days round it found again."""
+"""Joins events into stories. When an event is new, the stories of the surrounding days are recomputed."""
 
 import datetime as dt
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Give each article a topic of the list, and a new one when its words, its event's articles or the model change."""
+"""Gives each article a topic, and recomputes it when the article, its event's other articles or the model change."""
 
 from concurrent.futures import ThreadPoolExecutor
 

@@ -30,8 +30,8 @@ def score_stances(run: Run, settings: Settings) -> None:
     for model, article_ids in unread_by_model(run.warehouse, settings):
         if model.card.role == "small":
             log.info(
-                "The small stance model reads a backlog of %s articles. It is quick and less accurate. "
-                "The full model reads the newest %s: raise the setting stance_limit for more.",
+                "Scoring a backlog of %s articles with the small stance model, which is quicker but less accurate. "
+                "The full model scores the newest %s. To give it more, raise the setting stance_limit.",
                 f"{len(article_ids):,}",
                 f"{settings.stance_limit:,}",
             )
@@ -39,7 +39,7 @@ def score_stances(run: Run, settings: Settings) -> None:
 
 
 def unread_by_model(warehouse: Warehouse, settings: Settings) -> list[tuple[Model, list[str]]]:
-    """Each model that has articles to read, with their ids."""
+    """Each stance model that has articles left to score, with the ids of those articles."""
 
     def unread(source: str, *parameters: object) -> set[str]:
         return {row["article_id"] for row in warehouse.rows(_UNREAD.format(source), *parameters)}

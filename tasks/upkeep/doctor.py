@@ -1,4 +1,4 @@
-"""Verifying every checksum in a warehouse. Nothing is changed, so it needs no right to write."""
+"""Verifies every checksum in a warehouse. It changes nothing, so it needs no write access."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -36,7 +36,7 @@ def _batches(warehouse: Warehouse) -> Iterator[Finding]:
 
 
 def _copies(warehouse: Warehouse) -> Iterator[Finding]:
-    """What is kept twice, where one copy is still sound. A warehouse of format 1 has no spares yet."""
+    """Find damage to files that are kept twice and still have a good copy. A format 1 warehouse has no spares."""
     has_spares = manifest.read_manifest(warehouse.folder).format > 1
     files = [file for file in manifest.copies(warehouse.folder)[: 1 + has_spares] if not manifest.is_sound(file)]
     with manifest.claimed_batches(warehouse.folder) as batches:

@@ -31,8 +31,8 @@ _DESKS = ("", " (Opinion)", " (Fact Check)")
 
 class Request(NamedTuple):
     outlets: list[str]  # canonical names
-    aliases: dict[int, int]  # those under which a URL's articles may be filed, each with the URL's own
-    parts: dict[str, str]  # the outlets, their desks and their sites, each with the outlet that it is part of
+    aliases: dict[int, int]  # each alias that may find a URL's articles, mapped to that URL's main alias
+    parts: dict[str, str]  # the names of the outlets, their desks and their sites, each mapped to its outlet
 
     @property
     def reasons(self) -> list[str]:
@@ -40,7 +40,7 @@ class Request(NamedTuple):
 
 
 def request_for(warehouse: Warehouse, settings: Settings, outlets: Sequence[str], urls: Sequence[str]) -> Request:
-    """An outlet's sites are those in the package's list and in p3.toml. A domain in a dump may be an aggregator's."""
+    """Build the request. Only the packaged list and p3.toml give an outlet's sites: a dump's may be an aggregator's."""
     known = known_outlets(warehouse, settings)
     names, listed = [known.resolve(name) or name for name in outlets], {outlet.name for outlet in known}
     if unknown := [name for name in names if listed.isdisjoint(name + desk for desk in _DESKS)]:
@@ -55,7 +55,10 @@ def request_for(warehouse: Warehouse, settings: Settings, outlets: Sequence[str]
 
 
 def articles_named(warehouse: Warehouse, request: Request) -> list[Row]:
-    """Each with the `reason` that names it. It logs which other outlets' articles are among them, or are spared."""
+    """The articles to remove, each with the `reason` that it matches.
+
+    Logs which related outlets are or are not included.
+    """
     sql = """SELECT article_id, outlet, url, alias
              FROM stored_articles LEFT JOIN (SELECT target_id AS article_id, min(alias) AS alias FROM stored_aliases
                                              WHERE alias IN (SELECT unnest(?::UBIGINT[]))
@@ -72,7 +75,7 @@ def articles_named(warehouse: Warehouse, request: Request) -> list[Row]:
 
 @contextmanager
 def forgetting_run(warehouse: Warehouse) -> Iterator[Run]:
-    """A run that is alone, and that ends by writing the report again. It first finishes any earlier one's job."""
+    """An exclusive run that first finishes any interrupted `p3 forget`, and ends by rewriting the report."""
     from tasks.publish.report import write_report
 
     with recorded_run(warehouse, "forget", alone=True) as run:
@@ -82,13 +85,16 @@ def forgetting_run(warehouse: Warehouse) -> Iterator[Run]:
 
 
 def forget(run: Run, request: Request) -> int:
-    """Returns the articles' count. The run must be alone. If it is killed, the next run finishes the job."""
+    """Remove the articles, and return their number.
+
+    The run must be exclusive. If it is killed, the next one finishes.
+    """
     warehouse = run.warehouse
     reason_of = {row["article_id"]: row["reason"] for row in articles_named(warehouse, request)}
     ids = list(reason_of)
     aliases = warehouse.rows(f"SELECT alias, target_id FROM stored_aliases WHERE target_id {IN_LIST}", ids)
     marks = request.parts | {reason: reason for reason in request.reasons}
-    # Another outlet may run the same wire story, so an outlet is kept out by its names and sites alone.
+    # An outlet is banned only by its names and sites, and not by its texts, since others may run the same wire story.
     marks |= {
         alias_name(r["alias"]): reason_of[r["target_id"]]
         for r in aliases
@@ -162,7 +168,9 @@ def _report_relatives(outlet: str, articles: list[Row]) -> None:
     others = (row for row in articles if not row["reason"])
     if alike := [r for r in others if domain_of(r["url"]) in domains or str(r["outlet"]).startswith(f"{outlet} ")]:
         log.warning(
-            "These share a domain or a name with %s, and stay unless you name them too: %s.", outlet, listed(alike)
+            "These outlets share a domain or a name with %s, but are kept unless you name them too: %s.",
+            outlet,
+            listed(alike),
         )
 
 

@@ -1,4 +1,4 @@
-"""The events that lose an article to `p3 forget`, without the words that they took from it."""
+"""Removes quotations of forgotten articles from the titles and summaries of the events that remain."""
 
 from collections import defaultdict
 
@@ -16,9 +16,9 @@ _MEMBERS = f"""
 
 
 def events_without(warehouse: Warehouse, ids: list[str]) -> list[Row]:
-    """Each event that has one of these articles, and others too.
+    """The cleaned rows of the events that have one of these articles, and other articles too.
 
-    A title that quotes what only they said gives way to another article's headline, and such a summary is dropped.
+    A title that quotes only removed articles is replaced by another article's headline. Such a summary is dropped.
     """
     shared = f"""SELECT event_id FROM event_articles GROUP BY 1
                  HAVING count(*) FILTER (article_id {IN_LIST}) BETWEEN 1 AND count(*) - 1"""
@@ -26,7 +26,8 @@ def events_without(warehouse: Warehouse, ids: list[str]) -> list[Row]:
         f"SELECT * EXCLUDE (run_id, commit_order) FROM stored_events WHERE event_id IN ({shared})", ids
     )
     events = {row["event_id"]: row for row in rows}
-    quoted: dict[tuple[str, str, bool], set[int]] = defaultdict(set)  # by event, column and whether the source goes
+    # By event, column and whether the article is removed.
+    quoted: dict[tuple[str, str, bool], set[int]] = defaultdict(set)
     headlines: dict[str, list[str]] = defaultdict(list)
     for members in warehouse.chunks(_MEMBERS, ids, list(events)):
         for member in members:

@@ -9,10 +9,10 @@ from warehouse.errors import WarehouseError
 from warehouse.runs import is_alive, now, recorded_run
 from warehouse.store import IN_LIST, Row, Warehouse
 
-WHOLE = ("nightly", "run")  # they do all that the other flows do for the day's news
+WHOLE = ("nightly", "run")  # flows that run the whole pipeline, and so make up for a failure of any other
 ONE_OFF = ("backfill", "ingest")  # they are not expected to run again
-BRING_NEWS = [*WHOLE, *ONE_OFF, "scrape"]  # a compaction that ends well says nothing of these
-FEEDS_FLOW = "feeds"  # the light runs between nights. They cannot stand in for a night
+BRING_NEWS = [*WHOLE, *ONE_OFF, "scrape"]  # the success of other flows, such as compaction, does not count
+FEEDS_FLOW = "feeds"  # the half-hourly feed runs, which cannot make up for a failed nightly run
 _RUNS = """SELECT run_id, flow, status, date_trunc('second', started_at) AS started_utc,
                   to_seconds(date_diff('second', started_at, ended_at)) AS took, error FROM runs"""
 
@@ -23,9 +23,9 @@ class Ailment(NamedTuple):
 
 
 def latest_runs(warehouse: Warehouse, count: int | None, flows: list[str] | None = None) -> list[Row]:
-    """Newest first. One that has died since the last run started is shown as killed.
+    """The latest runs, newest first. A run whose process has died is shown as killed.
 
-    Of the runs that read the feeds only the last two are given, or they would crowd the nights out.
+    Only the last two feed runs are included, since they would otherwise crowd out the nightly runs.
     """
     sql = f"""{_RUNS} WHERE ? OR flow {IN_LIST}
               QUALIFY flow <> '{FEEDS_FLOW}' OR row_number() OVER (PARTITION BY flow ORDER BY started_at DESC) <= 2
@@ -38,14 +38,17 @@ def latest_runs(warehouse: Warehouse, count: int | None, flows: list[str] | None
 
 
 def ailment(warehouse: Warehouse, max_age: dt.timedelta) -> Ailment | None:
-    """A run that ended badly counts until a later one has done its work well."""
+    """The problem that `p3 status --max-age` reports, if any.
+
+    A bad run counts until a later one has redone its work.
+    """
     sql = f"""SELECT max(ended_at) AS ended FROM runs WHERE status IN ('completed', 'degraded') AND flow {IN_LIST}
               AND (flow <> 'backfill' OR run_id IN (SELECT run_id FROM articles))"""
     ended = warehouse.rows(sql, BRING_NEWS)[0]["ended"]
     if ended is None or now() - ended > max_age:
         return Ailment("no run has finished " + (f"since {ended:%Y-%m-%d %H:%M} UTC" if ended else "yet"))
     asked = {row["run_id"] for row in warehouse.rows("SELECT DISTINCT run_id FROM fetches WHERE kind <> 'article'")}
-    later: set[tuple[str, bool]] = set()  # the flows that have completed since, and whether they asked the sources
+    later: set[tuple[str, bool]] = set()  # flows that have completed since, and whether they contacted the sources
     unwell = []
     for run in latest_runs(warehouse, None, [*BRING_NEWS, FEEDS_FLOW]):
         if run["status"] == "completed":
@@ -61,7 +64,7 @@ def ailment(warehouse: Warehouse, max_age: dt.timedelta) -> Ailment | None:
 
 @contextmanager
 def early_failure_recorded(folder: str, flow: str) -> Iterator[None]:
-    """A failure before the run has its row in the ledger, such as a typo in p3.toml, gets a failed row of its own."""
+    """Record a failed run for an error that comes before the run has a row in `runs`, such as a typo in p3.toml."""
     started = now()
     try:
         yield

@@ -20,7 +20,7 @@ KEPT = "damaged"  # the folder for files whose rows were given up. p3 never dele
 class Damage(NamedTuple):
     file: Path
     rows: int
-    source: Literal["its spare copy", "the snapshot"] | None  # that can restore them
+    source: Literal["its spare copy", "the snapshot"] | None  # where the rows can be restored from
 
     @property
     def lost(self) -> int:
@@ -44,7 +44,10 @@ def assess(warehouse: Warehouse) -> list[Damage]:
 
 
 def mend(warehouse: Warehouse, on_damage: Callable[[list[Damage]], None] | None = None) -> list[Damage]:
-    """Returns what was mended. `on_damage` is shown it before anything is restored or given up, and may raise."""
+    """Repair the damage and return it.
+
+    `on_damage` is called with it before anything changes, and may raise to cancel.
+    """
     warehouse.create()
     with warehouse.lock("compact"):
         if (damages := assess(warehouse)) and on_damage:
@@ -65,7 +68,7 @@ def _damage(warehouse: Warehouse, file: Path, rows: int) -> Damage:
 
 
 def _replace(warehouse: Warehouse, batch: Path, damages: dict[str, Damage]) -> None:
-    """Put a batch in this one's place that has its sound files, and what the snapshot has of the others."""
+    """Replace this batch with one that has its undamaged files, plus the other rows that the snapshot still has."""
     staged = warehouse.batch_folder("unlisted") / f"mended-{secrets.token_hex(8)}"  # a compaction clears it
     staged.mkdir(parents=True)
     tables = {}
@@ -82,7 +85,7 @@ def _replace(warehouse: Warehouse, batch: Path, damages: dict[str, Damage]) -> N
 
 
 def _keep(warehouse: Warehouse, file: Path) -> None:
-    """A snapshot that shows the table is kept too: it may have older versions of the rows, and the next will not."""
+    """Keep the file in damaged/, along with the snapshot if that has the table, since it may hold older versions."""
     kept, snapshot = warehouse.folder / KEPT, (warehouse.folder / "p3.duckdb").resolve()
     (kept / file.parent.name).mkdir(parents=True, exist_ok=True)
     copies = {file: kept / file.parent.name / file.name} | (

@@ -50,7 +50,7 @@ def is_in_snapshot(warehouse: Warehouse, file: Path) -> bool:
 
 
 def write_from_snapshot(warehouse: Warehouse, file: Path, target: Path) -> int:
-    """Write the rows that the snapshot shows and the table's sound files lack, to stand in the place of `file`."""
+    """Write a replacement for `file`: the snapshot's rows that are missing from the table's undamaged files."""
     table, snapshot = TABLES[file.stem], untouched_snapshot(warehouse)
     files = warehouse.files(table.name, warehouse.batches())
     place = files.index(file)
@@ -63,7 +63,7 @@ def write_from_snapshot(warehouse: Warehouse, file: Path, target: Path) -> int:
         sql = f"""SELECT {", ".join(shown)} FROM ({source})
                   WHERE {key} NOT IN (SELECT {key} FROM ({current_rows(table, later)}))
                   AND {whole} NOT IN (SELECT {whole} FROM ({current_rows(table, earlier)}))"""
-        is_articles = table.name == "articles"  # their order is of no account, and sorting would hold all the texts
+        is_articles = table.name == "articles"  # their order does not matter, and sorting would load all the texts
         for chunk in connection.sql(sql if is_articles else f"{sql} ORDER BY run_id").to_arrow_reader(2048):
             rows = [_with_hashes(row) if is_articles else row for row in chunk.drop_columns("run_id").to_pylist()]
             writer.write_table(to_arrow(table.name, rows).append_column("run_id", chunk["run_id"]))

@@ -1,4 +1,4 @@
-"""Files that people bring and p3 does not read. Each is refused by its name, with the way to a file that it reads."""
+"""Formats that p3 does not read. The error names the format, and says how to get a file that p3 can read."""
 
 import re
 
@@ -39,7 +39,7 @@ def refuse_foreign_bytes(file: File) -> None:
 
 
 def refuse_foreign_page(text: Text) -> None:
-    """These hold many articles, which the page reader would take for one."""
+    """Refuse database exports in HTML, whose many articles the page reader would mistake for one."""
     if _NEXIS_PAGE.search(text.head):
         raise NothingToRead(text.origin, f"is a Nexis export in HTML, which p3 does not read. {NEXIS_ADVICE}")
     if _FACTIVA_PAGE.search(text.head):

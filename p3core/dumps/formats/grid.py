@@ -43,7 +43,7 @@ def _is_gdelt(cells: Sequence[Any]) -> bool:
 
 
 def _is_data(cells: Sequence[Any]) -> bool:
-    """No header has an address in it, though a row may have a cell such as "article" that names a field."""
+    """Whether the row is data and not a header. A cell such as "article" may look like a header, but a URL never is."""
     return any(isinstance(cell, str) and _ADDRESS.match(cell) for cell in cells)
 
 

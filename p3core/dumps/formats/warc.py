@@ -35,7 +35,7 @@ def read_warc(file: File) -> Iterator[Record]:
                     records = [Reject(file.origin, position, f"{url} {cause}")]
             while record.raw_stream.read(1 << 20):
                 pass
-            if record.length is None or record.raw_stream.limit:  # warcio stops quietly where the bytes do
+            if record.length is None or record.raw_stream.limit:  # warcio raises no error for a truncated file
                 raise InputError(f"{file.origin}: is truncated in the record of {url or record.rec_type}")
             yield from records
     if not position:

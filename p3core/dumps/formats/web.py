@@ -36,7 +36,7 @@ def read_feed(file: File, encoding: str | None) -> Iterator[Record]:
         records = parse_feed(content, file.origin, encoding=encoding)
     except InputError as error:
         raise NothingToRead(file.origin, str(error).removeprefix(file.origin).lstrip()) from error
-    if not _FEED_END.search(content.replace(b"\0", b"")):  # the parser stops quietly where the bytes do
+    if not _FEED_END.search(content.replace(b"\0", b"")):  # the parser raises no error for a truncated file
         raise InputError(f"{file.origin}: is an RSS or Atom feed that is truncated, since it has no closing tag")
     if not records:
         raise NothingToRead(file.origin, "is an RSS or Atom feed with no entries")

@@ -18,7 +18,7 @@ _BLOCKS = {"p", "div", "br", "li", "blockquote", "h2", "h3", "h4", "h5", "h6", "
 
 
 def is_allsides(content: bytes, url: str | None = None) -> bool:
-    """Whether AllSides served the page. The canonical link cannot say: on /news/ pages it is the portal's."""
+    """Whether AllSides served the page. The canonical link is no guide: on /news/ pages it points to the outlet."""
     return bool(_OWN_URL.match(_WAYBACK.sub("", url or "")) or _OWN_PAGE.search(content))
 
 
@@ -26,7 +26,7 @@ def parse_part(content: bytes, start: bytes, end: bytes) -> BeautifulSoup:
     """The page from the first `start` to the last `end`. Most of a page is menus, which are slow to parse."""
     _, opening, rest = content.partition(start)
     part = opening + rest.rsplit(end, 1)[0]
-    # The site is UTF-8 throughout. Archives have damaged single characters, which must not cost the page.
+    # The site is all UTF-8. Archived copies can have a few damaged characters, which should not lose the whole page.
     return BeautifulSoup(part.decode(errors="replace"), "lxml")
 
 

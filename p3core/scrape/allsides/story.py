@@ -13,7 +13,7 @@ from p3core.scrape.allsides.markup import absolute, date_of, href, line, paragra
 _CREDIT = re.compile(
     r"(?:(?:Written|Revised) by the AllSides staff|This summary was developed with the help of AllSides).*"
 )
-# Today's canonical link is only the home page, so the menu's own record of the served path is read too.
+# In the current layout the canonical link is just the home page, so the path that the menu records is matched too.
 _OWN_LINK = re.compile(
     rb'(?:rel="canonical" href="|currentPath&quot;:\[0,&quot;)([^"&\s]{0,200}/story/[^"&\s]{1,500})["&]'
 )
@@ -21,7 +21,7 @@ _OWN_LINK = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Story:
-    """An event and its cards, as excerpts. A few stories have no cards."""
+    """An event, and an excerpt from each of its article cards. A few stories have no cards."""
 
     event: Event
     articles: list[Article]

@@ -1,4 +1,4 @@
-"""Records into the corpus, as one batch: the way in for dumps and for scraped news alike."""
+"""Adds records to the corpus as one batch. Both dumps and scraped news come in through here."""
 
 from collections.abc import Iterable
 from contextlib import closing
@@ -57,7 +57,7 @@ class Intake:
             shelf.finish()
             batch.add_changed("outlets", self._outlets.rows(shelf.usual_labels(articles.changes.outlets)))
         self._events.finish(articles.changes.misplaced)
-        if articles.changes.texts:  # what a model wrote from the old text is no reference for the new one
+        if articles.changes.texts:  # clear the model-written references of texts that have changed
             batch.add("reference_summaries", warehouse.rows(_WRITTEN_REFERENCES, list(articles.changes.texts)))
 
     def _end_chunk(self, articles: ArticleLedger) -> None:

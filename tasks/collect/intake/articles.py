@@ -17,7 +17,7 @@ from tasks.collect.forgotten import Forgotten
 from tasks.collect.intake.shelf import Shelf
 from tasks.collect.outlets import OutletLedger
 
-NOTICE_REPEATS = 3  # a text that one outlet has under so many headlines, and that fits none, is the site's own
+NOTICE_REPEATS = 3  # a text that one outlet has under this many unrelated headlines is a site notice
 
 
 class Placed(NamedTuple):
@@ -32,11 +32,11 @@ class Placed(NamedTuple):
 
 @dataclass
 class Changes:
-    """What has to follow from the articles' updates."""
+    """The follow-up work that updates to articles cause."""
 
-    texts: set[str] = field(default_factory=set)  # the ids of those with another text
-    misplaced: set[str] = field(default_factory=set)  # of those that were grouped by words or a date that were wrong
-    outlets: set[str] = field(default_factory=set)  # the names of those whose articles have other labels
+    texts: set[str] = field(default_factory=set)  # the ids of articles whose text changed
+    misplaced: set[str] = field(default_factory=set)  # the ids of corrected articles that must be grouped again
+    outlets: set[str] = field(default_factory=set)  # the outlets whose articles' labels changed
     references: list[dict[str, str]] = field(default_factory=list)
 
 
@@ -92,11 +92,11 @@ class ArticleLedger:
         for value in [*lost, SetAside("text", notice, text_digest(notice), NOTICE)] if notice else lost:
             self._shelf.set_aside(version, value, record.origin, record.position, was_read_before)
         self._shelf.put(version, aliases.given(), is_changed=outcome != "merged")
-        # An excerpt's headline is often its source's own, which is no disagreement.
+        # Aggregators often give an excerpt their own headline, so a different one is not a conflict.
         if (overruled := [v.field for v in lost if v.reason == CONFLICT]) and (
             incoming.copy.completeness != 1 or version.copy.is_excerpt or overruled != ["headline"]
         ):
-            why = f"gives another {', '.join(overruled)} for article {article_id}, which keeps its own"
+            why = f"has a different {', '.join(overruled)} for article {article_id}. The stored value was kept"
             return Placed(record, "conflicts", article_id, why, was_read_before)
         return Placed(record, outcome, article_id, was_read_before=was_read_before)
 
@@ -122,7 +122,10 @@ class ArticleLedger:
         return versions[min(matches)[1]] if matches else None, False
 
     def _is_forgotten(self, incoming: Incoming, was_spared: bool) -> bool:
-        """A forgotten address never comes back. A forgotten text does not take away an article that was spared."""
+        """Whether `p3 forget` bans the record.
+
+        A banned URL always does, and a banned text unless the article was spared.
+        """
         aliases, url, has = incoming.aliases, incoming.copy.url, self._forgotten.has
         if has(incoming.copy.outlet, [aliases.url or url_alias(url), aliases.other_url], url):
             return True
@@ -134,7 +137,10 @@ class ArticleLedger:
         return has(None, [aliases.text]) or (has(None, [aliases.wording]) and has(None, [aliases.day, page]))
 
     def _take_shared_notice(self, incoming: Incoming, own: Version | None) -> str | None:
-        """The record's text, if its outlet has it under several headlines. The other articles then lose it too."""
+        """Return the record's text if it is a notice that its outlet has under several headlines.
+
+        The text is then also removed from the other articles that have it.
+        """
         new, versions = incoming.copy, self._shelf.versions
         ids = self._shelf.filed.get(incoming.aliases.text or 0, ())
         if len(ids) < NOTICE_REPEATS - 1 or not (new.outlet and new.headline):
@@ -152,7 +158,10 @@ class ArticleLedger:
         return new.text
 
     def _new_id(self, incoming: Incoming) -> str:
-        """The first of its aliases that no other article has. An article that was lost gets its old id back."""
+        """The first of the article's aliases that is not in use.
+
+        An article that was lost to damage gets its old id back.
+        """
         filed, aliases = self._shelf.filed, incoming.aliases
         same = set(filed.get(aliases.wording, ())).intersection(filed.get(aliases.url or aliases.wording, ()))
         if lost := [each for each in (*filed.get(aliases.row, ()), *sorted(same)) if each not in self._shelf.versions]:

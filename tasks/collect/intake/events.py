@@ -1,4 +1,4 @@
-"""The events that records name. They are settled last, once each file's articles are known."""
+"""Stores the events that records name. They are matched with stored events last, once all articles are known."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -27,7 +27,7 @@ def event_row(event: Event, origin: str) -> Row:
 
 @dataclass
 class _Account:
-    """What one file says of one event, and how its rows were counted."""
+    """One event as one file describes it, and how that file's rows for it were counted."""
 
     named: Named
     row: Row
@@ -160,16 +160,19 @@ class EventLedger:
             if reason == CONFLICT and account.repeats:
                 account.repeats.pop()
                 self._counts.count("merged", -1)
-                why = f"gives another {name} for event {event_id}, which keeps its own"
+                why = f"has a different {name} for event {event_id}. The stored value was kept"
                 self._counts.conflict(Reject(account.named.origin, account.position, why))
         return self._events[event_id] != old
 
     def _may_correct(self, event_id: str, account: _Account) -> bool:
-        """Reading an old dump again does not undo another file's correction."""
+        """Whether this file may correct the event.
+
+        Reading an old dump again must not undo another file's correction.
+        """
         return account.is_news or self._events[event_id]["origin"] == account.named.origin
 
     def _withdraw_moved(self, named_here: dict[str, _Account]) -> None:
-        """An article that a file now lists under another event leaves the one that the same dump gave it before."""
+        """Remove an article from the event that a dump gave it before, if that dump now lists it under another."""
         for event_id, account in named_here.items():
             origin = account.named.origin
             for article_id in sorted(account.named.members & self._members[event_id]):
@@ -181,7 +184,7 @@ class EventLedger:
                         self._events[other]["origin"] = origin
 
     def _withdraw_grouped(self, misplaced: set[str]) -> None:
-        """A grouped event is named after one of its articles, so it is named again after one that stays."""
+        """Remove the `misplaced` articles from their grouped events, and retitle any event named after one."""
         left = [(each, one) for one in sorted(misplaced) for each in self._events_of[one] if self._is_grouped(each)]
         for event_id, article_id in left:
             self._write_link(event_id, article_id, False)

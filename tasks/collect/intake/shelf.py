@@ -1,6 +1,6 @@
-"""The articles that a chunk of records may be copies of: those stored, and those that this ingest has read so far.
+"""The candidate duplicates for a chunk of records: stored articles, and those that this ingest has read so far.
 
-Only one chunk's worth is in Python at a time. The rest waits in DuckDB, and the texts in a scratch file.
+Only one chunk's candidates are held in Python at a time. The rest stay in DuckDB, and their texts in a scratch file.
 """
 
 from collections import defaultdict
@@ -17,7 +17,7 @@ from p3core.corpus.corrections import SetAside, Version
 from warehouse.batch import Batch, arrow_schema
 from warehouse.store import Row, read_parquet
 
-MAX_CANDIDATES = 20  # under one alias. Thousands of rows may share a teaser, and their other aliases tell them apart
+MAX_CANDIDATES = 20  # per alias. Thousands of rows may share a teaser, but their other aliases tell them apart
 READS = "stored_articles stored_aliases stored_set_aside stored_reference_summaries"
 
 _ARTICLES = arrow_schema("articles")
@@ -60,7 +60,8 @@ class Shelf:
         self._touched: dict[str, bool] = {}  # in this chunk: whether the article changed
         self._new_aliases: dict[str, list] = {"alias": [], "target_id": []}
         self._set_aside: list[Row] = []
-        self._texts_set_aside: list[Row] = []  # these, and the articles below, wait for a text that is not at hand
+        # These rows, and the articles in `_waiting`, need a text that is not in memory.
+        self._texts_set_aside: list[Row] = []
         self._waiting: set[str] = set()
         connection.execute("CREATE TEMP TABLE new_aliases (alias UBIGINT, target_id VARCHAR)")
         connection.register("chunk", self._drafts([])[1])
@@ -117,7 +118,7 @@ class Shelf:
         self._chunk += 1
 
     def finish(self) -> None:
-        """Write the rows that were waiting for a text, which streams past from where it is."""
+        """Write the rows that still need a text, by streaming the texts from the warehouse and the scratch file."""
         self._texts.close()
         texts = f"""(SELECT article_id, text_hash, text FROM stored_articles
                      UNION ALL FROM {read_parquet([self._texts_file])}) t"""
@@ -155,7 +156,7 @@ class Shelf:
             self._batch.add(table, pa.Table.from_batches([rows]))
 
     def _drafts(self, versions: list[Version]) -> tuple[pa.Table, pa.Table]:
-        """As rows of `articles`, and as what a later chunk needs to know of them."""
+        """The versions as rows of `articles`, and as rows of `drafts`, which is what later chunks compare against."""
         articles = pa.Table.from_pylist([vars(version.copy) for version in versions], _ARTICLES)
         drafts = articles.select(_WITHOUT_TEXT).append_column("chunk", pa.repeat(self._chunk, len(versions)))
         for column in _HISTORY:

@@ -37,7 +37,7 @@ def scrape_sources(run: Run, settings: Settings, scope: Scope, excerpts: bool = 
 
 
 def read_feeds(run: Run, settings: Settings) -> Counts:
-    """The feeds and their new articles alone. A source that fails is left for the next full scrape to report."""
+    """Read only the feeds and their new articles. Reporting a failed source is left to the next full scrape."""
     with _collector(run, settings, Scope()) as collector:
         collect_feeds(collector, feeds_to_read(collector))
     return collector.counts
@@ -59,7 +59,7 @@ def _collector(run: Run, settings: Settings, scope: Scope) -> Iterator[Collector
 
 
 def _fetcher(settings: Settings) -> Fetcher:
-    """The hosts of addresses that the user wrote down may be private. No other may."""
+    """A fetcher that allows private addresses only for the hosts that the user configured."""
     configured = [feed for outlet in settings.outlets.values() for feed in outlet.feeds or ()]
     if settings.scrape.allsides_url != ALLSIDES_URL:
         configured.append(settings.scrape.allsides_url)

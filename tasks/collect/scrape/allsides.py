@@ -47,14 +47,15 @@ def _walk_dates(collector: Collector, pages: StoryList) -> None:
         days = [*collect_stories(collector, wanted), *(link.date for link in links if link.date)]
         days = days or _stored_days(collector, wanted)
         pages_in_scope += not days or any(map(scope.has_day, days))
-        if scope.since and days and sorted(days)[len(days) // 2] < scope.since:  # a stray old story ends nothing
+        # The median, so that one stray old story does not stop the walk.
+        if scope.since and days and sorted(days)[len(days) // 2] < scope.since:
             return
         if not scope.since and _is_last_page(collector, pages_in_scope):
             return
 
 
 def _stored_days(collector: Collector, urls: list[str]) -> list[dt.date]:
-    """For a list that shows no dates, and stories that were collected before."""
+    """The stored dates of these stories, for a list page that shows no dates."""
     sql = "SELECT date FROM events WHERE date IS NOT NULL AND list_contains(?::VARCHAR[], url)"
     return [row["date"] for row in collector.run.warehouse.rows(sql, urls)]
 

@@ -1,4 +1,4 @@
-"""What a scrape has gathered since its last commit: records, the ledger of requests, and raw pages."""
+"""Holds what a scrape has gathered since its last commit: records, the log of requests, and raw pages."""
 
 import time
 from collections.abc import Iterator
@@ -21,8 +21,8 @@ from warehouse.store import IN_LIST, Row
 
 SECONDS_BETWEEN_COMMITS = 30
 MAX_PENDING_BYTES = 100_000_000
-# A wall, a block or a wrong page may be gone tomorrow. A teaser or a video page will not.
-_MAY_PASS = {"refused", "consent_page", "interstitial", "bot_check", "not_a_story", "no_link", LINK_FAILED}
+# Outcomes that may be temporary, and are worth retrying. A paywall teaser or a video page will stay the same.
+_TRANSIENT = {"refused", "consent_page", "interstitial", "bot_check", "not_a_story", "no_link", LINK_FAILED}
 _PAGE_COLUMNS = ("url", "final_url", "content", "content_type", "may_train", "may_input")
 
 
@@ -58,7 +58,7 @@ class Collector:
             "status": response.status,
             "outcome": outcome,
             "detail": detail or None,
-            "should_retry": response.should_retry or outcome in _MAY_PASS,
+            "should_retry": response.should_retry or outcome in _TRANSIENT,
             "fetched_at": now(),
             **(response.version._asdict() if kind == "feed" else {}),
             "outlet": card and self.outlets.resolve(card.outlet, card.url),
@@ -72,13 +72,13 @@ class Collector:
             self._pages.append({"kind": kind} | {name: getattr(response, name) for name in _PAGE_COLUMNS})
 
     def kept_pages(self, kind: str, urls: list[str]) -> Iterator[Response]:
-        """Of those that are committed."""
+        """The stored pages for these URLs. Pages that are not committed yet are left out."""
         sql = f"SELECT {', '.join(_PAGE_COLUMNS)} FROM stored_pages WHERE kind = ? AND url {IN_LIST}"
         for chunk in self.run.warehouse.chunks(sql, kind, urls, size=20) if urls else []:
             yield from (Response(outcome="ok", status=200, **row) for row in chunk)
 
     def commit_if_due(self) -> None:
-        """Call it only where every request logged has its records, so that a kill loses no article for good."""
+        """Call this only when every logged request has its records, or a kill could lose an article permanently."""
         is_large = sum(len(page["content"]) for page in self._pages) >= MAX_PENDING_BYTES
         if is_large or time.monotonic() - self._committed_at >= SECONDS_BETWEEN_COMMITS:
             self.commit()

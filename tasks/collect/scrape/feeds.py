@@ -20,7 +20,7 @@ from warehouse.store import Row
 log = logging.getLogger(__name__)
 
 STALE_AFTER = dt.timedelta(days=30)
-# After this a feed is read whole again, which shows whether it has gone stale and applies any change of settings.
+# After this long a feed is read in full again, to see whether it is stale and to apply any changed settings.
 VERSION_LASTS = dt.timedelta(days=1)
 _LAST_WHOLE_READS = f"""
     SELECT url, etag, last_modified, outcome, detail FROM fetches
@@ -62,7 +62,7 @@ def collect_feeds(collector: Collector, feeds: dict[str, str]) -> None:
     collector.records += [entry for read in reads for entry in read.feed.records if isinstance(entry, Reject)]
     collect_portals(collector, [card for read in reads for card in read.articles if collector.scope.has_day(card.date)])
 
-    # A version is stored last, and only where no entry was left out, since the server will not send it again.
+    # Store a feed's ETag last, and only if no entry was filtered out, because the server will not resend that version.
     for read in firsts:
         url, response = read.response.url, replace(read.response, version=Version()) if is_filtered else read.response
         collector.log("feed", response, read.fault, Article(url, 1, outlet=feeds[url]))
@@ -76,7 +76,7 @@ def _first_page(response: Response, outlet: str, before: Row | None) -> _Read:
     read = _page(response, outlet)
     newest = max((card.date for card in read.articles if card.date), default=None)
     if newest and now().date() - newest > STALE_AFTER:
-        return read._replace(fault=Fault(STALE, f"its newest entry is of {newest}"))
+        return read._replace(fault=Fault(STALE, f"its newest entry is dated {newest}"))
     return read
 
 
@@ -91,7 +91,7 @@ def _page(response: Response, outlet: str) -> _Read:
 
 
 def _older_pages(collector: Collector, first: _Read, feeds: dict[str, str]) -> list[_Read]:
-    """They are read until one has nothing new, or `max_list_pages` is reached."""
+    """Follow the feed's older pages until one has nothing new, or `max_list_pages` is reached."""
     pages, outlet = [first], feeds[first.response.url]
     while (url := pages[-1].feed.next_url) and len(pages) < collector.settings.scrape.max_list_pages:
         has_failed = collector.history.outcome("feed_page", url) not in (None, "ok", "empty")

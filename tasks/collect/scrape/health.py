@@ -1,4 +1,4 @@
-"""Whether a scrape's sources still yield. A run never ends green having silently collected nothing."""
+"""Checks that a scrape's sources still give news, so that a run never succeeds silently with nothing collected."""
 
 import logging
 
@@ -10,15 +10,15 @@ from warehouse.runs import Run
 
 log = logging.getLogger(__name__)
 
-MIN_FAILURES = 3  # among pages, fewer failures than this are chance
+MIN_FAILURES = 3  # fewer failed pages than this may be chance
 ALLSIDES_ADVICE = (
-    "If AllSides refuses scripts, p3 does not work round that. Save its story pages in a browser and run "
+    "If AllSides refuses scripts, p3 does not bypass the block. Save its story pages in a browser and run "
     "`p3 ingest FOLDER`, or set `allsides = false` under [scrape] in p3.toml and rely on the feeds."
 )
-# First attempts only, for pages: a night that retries yesterday's failures in vain has lost nothing new.
-# Nor has one that asks only outlets which never gave a text, such as paywalled papers.
-# A run answers for the pages that the light runs fetched since the last check, because those check nothing.
-# A feed that was stale from the start yields only on its first night, when its old entries are new to the warehouse.
+# For pages, only first attempts count, since a failed retry is not a new problem. Outlets that have never given a full
+# text, such as paywalled papers, are not expected to. Pages that the feeds-only ("light") runs fetched since the last
+# check count for this run, because those runs check nothing. A feed that was always stale counts as working only on its
+# first night, when its old entries are new to the warehouse.
 _SOURCES = f"""
     WITH marked AS (
         SELECT *, flow IS NOT DISTINCT FROM '{FEEDS_FLOW}' AS is_light,
@@ -45,7 +45,7 @@ _SOURCES = f"""
 
 
 def check_sources(run: Run) -> None:
-    """Note the sources that stopped yielding on the run. Raises SourceError if none has ever yielded."""
+    """Record on the run which sources have stopped giving news. Raises SourceError if none has ever given any."""
     sources = run.warehouse.rows(_SOURCES, run.run_id)
     for source in sources:
         enough = MIN_FAILURES if source["kind"] in ("story", "article") else 1
@@ -55,7 +55,7 @@ def check_sources(run: Run) -> None:
         log.warning("Nothing %s.%s", what, f" {ALLSIDES_ADVICE}" if source["kind"] in ("list", "story") else "")
         if source["used_to_yield"] and source["expected"] >= enough:
             run.lost_sources.append(f"nothing {what}")
-    # A list whose stories all fail yields no more than no list. Articles that fail leave their excerpts.
+    # A story list counts as failed if all its stories fail. Failed article pages do not count: the excerpts remain.
     kinds = {"story" if any(source["kind"] == "story" for source in sources) else "list", "feed"}
     news = [source for source in sources if source["kind"] in kinds]
     if news and not any(source["yields"] or source["used_to_yield"] for source in news):
@@ -63,7 +63,7 @@ def check_sources(run: Run) -> None:
 
 
 def report_nothing_new(collector: Collector) -> None:
-    """A misspelt --outlet, or dates that the sources do not reach, must not pass in silence."""
+    """Warn if nothing new was collected, which may be due to a misspelt --outlet or dates that the sources lack."""
     scope, known = collector.scope, collector.outlets
     if unmatched := [name for name in scope.outlets if known.resolve(name) not in collector.outlets_seen]:
         log.warning("No new article%s is from --outlet %s.", scope.days_in_words, " or ".join(map(repr, unmatched)))

@@ -34,13 +34,13 @@ class History:
 
     def note(self, fetch: Row) -> None:
         key = _key(fetch["kind"], fetch["url"])
-        # A host that was left to rest was not asked, so that costs no attempt.
+        # A request that was skipped because its host was paused does not count as an attempt.
         was_asked = fetch["outcome"] != "rate_limited" or fetch["status"] is not None
         attempts = (self._past[key].attempts if key in self._past else 0) + was_asked
         self._past[key] = _Past(fetch["url"], fetch["outcome"], fetch["should_retry"], fetch["fetched_at"], attempts)
 
     def outcome(self, kind: str, url: str) -> str | None:
-        """Of the last fetch; None where there was none."""
+        """The outcome of the last fetch, or None if there was none."""
         past = self._past.get(_key(kind, url))
         return past.outcome if past else None
 
@@ -48,16 +48,16 @@ class History:
         past = self._past.get(_key(kind, url))
         return now() - past.fetched_at if past else dt.timedelta.max
 
-    def may_pass(self, kind: str, url: str) -> bool:
-        """Whether it failed in a way that may pass, and has attempts left."""
+    def can_retry(self, kind: str, url: str) -> bool:
+        """Whether the last failure may be temporary, and the page has attempts left."""
         past = self._past.get(_key(kind, url))
         return past is not None and past.should_retry and past.attempts < self._settings.max_attempts
 
     def is_due(self, kind: str, url: str) -> bool:
-        """Whether it was never tried, or may pass and was last tried on an earlier night."""
+        """Whether the page was never tried, or can be retried and its last attempt was long enough ago."""
         past = self._past.get(_key(kind, url))
         return past is None or (
-            self.may_pass(kind, url)
+            self.can_retry(kind, url)
             and past.fetched_at < self._started_at
             and self.age(kind, url) >= dt.timedelta(hours=self._settings.retry_after_hours)
         )

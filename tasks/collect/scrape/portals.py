@@ -20,7 +20,10 @@ _BY_ALIAS = """
 
 
 def collect_portals(collector: Collector, cards: list[Article], is_stored: bool = False, is_shown: bool = True) -> None:
-    """Add each card, as a full article where its page gives one. Cards that are stored are added only then."""
+    """Add each excerpt (`card`), as a full article if its page gives one.
+
+    With `is_stored`, the excerpts are already in the warehouse, so they are added only if they have changed.
+    """
     stored = dict(stored_cards(collector, [card.url for card in cards if card.url]))
     same_page: dict[int | None, list[Article]] = defaultdict(list)
     for card in filterfalse(collector.is_forgotten, cards):
@@ -49,7 +52,7 @@ def collect_portals(collector: Collector, cards: list[Article], is_stored: bool 
 
 
 def _restricted(card: Article, may_train: bool, may_input: bool) -> Article:
-    """An excerpt is its publisher's text wherever it was read, so the publisher's signals hold for it too."""
+    """Apply the publisher's content signals to an excerpt, wherever the excerpt was read."""
     return replace(card, may_train=card.may_train and may_train, may_input=card.may_input and may_input)
 
 

@@ -35,7 +35,7 @@ def cards_of(collector: Collector, story: Story, page: Response) -> list[Article
 
 
 def news_page_of(collector: Collector, card: Article) -> str | None:
-    """Where the card links to AllSides' own page on the article, that page's URL. It holds the outlet's."""
+    """The URL of AllSides' own /news/ page for the card, if it links to one. That page has the article's real URL."""
     link, site = urlsplit(card.url or ""), urlsplit(collector.settings.scrape.allsides_url)
     is_on_site = link.netloc.removeprefix("www.") in (site.netloc, "allsides.com")
     return on_site(collector, str(card.url)) if is_on_site and link.path.startswith("/news/") else None
@@ -48,7 +48,7 @@ def _collect_group(collector: Collector, urls: list[str]) -> list[dt.date]:
     stories = [(page, parse_story(page.content, page.url, page.url) if page.ok else None) for page in pages]
     cards = [card for page, story in stories if story for card in cards_of(collector, story, page)]
     collect_portals(collector, [_with_portal_url(collector, card) for card in cards], is_shown=False)
-    for page, story in stories:  # only now: a story that is logged is not fetched again
+    for page, story in stories:  # logged last, because a logged story is not fetched again
         fault = _fault(collector, page, story) if story else Fault("not_a_story", "the page is not a story")
         if story and not story.articles and not fault:
             collector.records.append(BareEvent(page.url, 1, page.marked_event(story.event)))
@@ -60,12 +60,12 @@ def _collect_group(collector: Collector, urls: list[str]) -> list[dt.date]:
 
 
 def _fault(collector: Collector, page: Response, story: Story) -> Fault | None:
-    """Why the story is not finished with."""
+    """Why the story must be visited again, or None if it is complete."""
     scope, cards = collector.scope, cards_of(collector, story, page)
     if len(cards) < len(story.articles) or (scope.outlets and not cards) or not scope.has_day(story.event.date):
         return Fault(OUT_OF_SCOPE, "it is wholly or partly outside --since, --until or --outlet")
     for link in filter(None, (news_page_of(collector, card) for card in cards)):
-        if collector.history.may_pass("link", link):
+        if collector.history.can_retry("link", link):
             return Fault(LINK_FAILED, f"{link} did not give its article's address")
     return None
 

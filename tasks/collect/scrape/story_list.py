@@ -13,8 +13,9 @@ from tasks.collect.scrape.collector import Collector
 
 log = logging.getLogger(__name__)
 
-LISTS = {"/recent-headline-roundups": 1, "/headline-roundups": 0}  # path: its first page. Today's, then until 2025
-CAUGHT_UP = "every newer story is collected"  # the detail of the last page that a whole, unfiltered run read
+# The paths of the list, each with the number of its first page. The second was used until 2025.
+LISTS = {"/recent-headline-roundups": 1, "/headline-roundups": 0}
+CAUGHT_UP = "every newer story is collected"  # marks the last page that a complete, unfiltered run read
 _LAST_DETAIL = "SELECT detail FROM fetches WHERE kind = 'list' ORDER BY fetched_at DESC LIMIT 1"
 
 
@@ -46,8 +47,12 @@ class StoryList:
                 yield links
             self._is_cut_short = not (response.ok or response.status == 404)
             if seen and self._is_cut_short:
-                log.warning("AllSides: %s failed (%s). The next run reads on.", response.url, response.detail)
-            if seen or self._is_cut_short:  # a refusal is not to be tried another way
+                log.warning(
+                    "AllSides: %s failed (%s). The next run will read the rest of the list.",
+                    response.url,
+                    response.detail,
+                )
+            if seen or self._is_cut_short:  # after a refusal, do not try the other path
                 return
 
     def mark_caught_up(self) -> None:

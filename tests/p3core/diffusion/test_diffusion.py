@@ -271,5 +271,5 @@ def test_on_a_gpu_the_host_never_waits_inside_a_step(base, classifier, linear, p
 
 
 def test_a_base_that_does_not_fit_says_why(base):
-    with pytest.raises(ModelError, match="512 positions, and this takes 514"):
+    with pytest.raises(ModelError, match="512 positions, but P³SUM needs 514"):
         Denoiser(base, PRESETS["paper"])

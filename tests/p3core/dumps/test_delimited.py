@@ -100,7 +100,7 @@ def test_the_encoding_can_be_given(read, caplog):
     assert read("a.csv", "text\nŁódź głosuje".encode("cp1250"), encoding="cp1250")[0].text == "Łódź głosuje"
     good, bad = read("a.jsonl", '\ufeff{"text": "city’s"}\n'.encode() + b'{"text": "caf\xe9"}', encoding="utf-8")
     assert good.text == "city’s" and "--encoding" in bad.reason and not caplog.text
-    with pytest.raises(InputError, match="--encoding klingon is no encoding"):
+    with pytest.raises(InputError, match="--encoding klingon is not a known encoding"):
         read("a.csv", "text\nOne", encoding="klingon")
 
 
@@ -113,7 +113,7 @@ def test_chosen_columns(read):
     content = "Title,Wording,bias\nFerry,It is back.,0.7\n"
     [article] = read("a.csv", content, {"text": "wording", "rating": ""})
     assert (article.headline, article.text, article.rating) == ("Ferry", "It is back.", None)
-    with pytest.raises(InputError, match=r"--column text=body names no column\. Found 'Title'"):
+    with pytest.raises(InputError, match=r"--column text=body matches no column\. Found 'Title'"):
         read("a.csv", content, {"text": "body"})
     with pytest.raises(InputError, match="'words' is not one of id, headline"):
         read("a.csv", content, {"words": "Wording"})

@@ -118,7 +118,7 @@ def test_labels_add_up_into_sides_by_name(classifier, own, given, members):
 
 @pytest.mark.parametrize(
     ("given", "message"),
-    [(None, "not all ratings"), (["left"], "has 2 outputs, not 1"), (["left", "center"], "lack the left or the right")],
+    [(None, "not all ratings"), (["left"], "has 2 outputs, not 1"), (["left", "center"], "both left and right")],
 )
 def test_unusable_labels_say_how_to_supply_others(classifier, given, message):
     with pytest.raises(ModelError, match=rf"{message}.*Give `labels`.*LABEL_0, LABEL_1"):
@@ -204,7 +204,7 @@ def test_the_gradient_matches_finite_differences_and_skips_padding(classifier, k
 
 @pytest.mark.parametrize(
     ("model", "message"),
-    [("bert", "another tokenizer"), ("bart", "gradients"), ("gpt2", "gradients")],
+    [("bert", "same tokenizer"), ("bart", "gradients"), ("gpt2", "gradients")],
     indirect=["model"],
 )
 def test_a_model_that_cannot_guide_says_why(model, message):

@@ -95,7 +95,7 @@ def test_of_one_files_rows_the_first_stands_and_the_other_is_kept(warehouse, mon
     ]
     counts = ingest(warehouse, rows)
     assert tally(counts) == {"stored": 1, "conflicts": 1, "updated": 1}
-    assert "news.jsonl row 2: gives another rating, text" in str(counts.first_conflicts[0])
+    assert "news.jsonl row 2: has a different rating, text" in str(counts.first_conflicts[0])
     assert values(warehouse, "SELECT text, rating, authors FROM articles") == [(row(1)["text"], "left", "Ada")]
     kept = values(warehouse, "SELECT value, reason, position FROM set_aside ORDER BY field")
     assert kept == [("center", "conflict", 2), (prose("other"), "conflict", 2)]

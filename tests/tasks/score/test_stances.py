@@ -32,7 +32,7 @@ def test_the_full_model_reads_the_newest_articles_and_the_small_one_a_backlog(wa
     ingest(warehouse, [row(day, date=f"2024-03-{day}") for day in range(11, 16)])
     with caplog.at_level(logging.INFO):
         assert score(warehouse, 2) == ["small"] * 3 + ["stance"] * 2
-    assert "small stance model reads a backlog of 3" in caplog.text
+    assert "backlog of 3 articles with the small stance model" in caplog.text
     ingest(warehouse, [row(1, date="2024-03-01")])  # a few old ones are no backlog
     assert score(warehouse, 2) == ["stance"] + ["small"] * 3 + ["stance"] * 2
     assert score(warehouse, 4) == ["stance", "small"] + ["stance"] * 4

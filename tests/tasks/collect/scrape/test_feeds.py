@@ -56,7 +56,7 @@ def test_a_frozen_feed_is_stored_once_and_degrades_the_later_nights(courier, nig
     assert query("SELECT count(*) FROM articles") == [1]
     monkeypatch.setattr("tasks.collect.scrape.collector.now", lambda: now() + dt.timedelta(hours=23))
     (line,) = night(portals=False).lost
-    assert "stale: its newest entry is of 2024-03-02" in line
+    assert "stale: its newest entry is dated 2024-03-02" in line
 
 
 def test_the_night_reports_the_pages_that_failed_in_light_runs(web, courier, night, warehouse):
