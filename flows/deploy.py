@@ -1,4 +1,4 @@
-"""Registering the deployments of prefect.yaml, and running them on one machine."""
+"""Register the deployments of prefect.yaml, and run them on one machine."""
 
 import datetime as dt
 import logging
@@ -40,7 +40,7 @@ _PREFECT = [sys.executable, "-P", "-m", "prefect"]
 
 
 def deploy(file: Path | None = None, pool: str | None = None, gpu_pool: str | None = None) -> list[dict[str, Any]]:
-    """For the current folder. Work pools that are missing are made. Returns the deployments as registered."""
+    """Register the deployments for the current folder, and create any missing work pool. Returns the deployments."""
     try:
         described = yaml.safe_load((file or FILE).read_bytes())
         deployments = [_placed(each, pool, gpu_pool) for each in described["deployments"]]
@@ -75,7 +75,7 @@ def _placed(deployment: dict[str, Any], pool: str | None, gpu_pool: str | None) 
 
 @contextmanager
 def own_server(port: int) -> Iterator[None]:
-    """A Prefect server on loopback, with its user interface. PREFECT_API_URL names it already."""
+    """Run a Prefect server on loopback, with its user interface. The caller has set PREFECT_API_URL to it."""
     command = [*_PREFECT, "server", "start", "--host", "127.0.0.1", "--port", str(port), "--analytics-off"]
     # Leases are kept in memory by default, so after a kill the slot of a concurrency limit would stay taken for good.
     leases = {"PREFECT_SERVER_CONCURRENCY_LEASE_STORAGE": "prefect.server.concurrency.lease_storage.filesystem"}

@@ -59,6 +59,8 @@ def execute(settings: Settings, request: Request) -> Outcome:
     outcome = _outcome(work)
     leave_artifacts(warehouse, outcome)
     if errors:
+        if "publish" in request.stages:
+            log.info("The results of the stages that finished are published")
         raise errors[0]
     if outcome.lost_sources:
         raise DegradedError(outcome.lost_sources, outcome)

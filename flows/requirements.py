@@ -68,6 +68,8 @@ def _of_stage(stage: str, methods: Methods, request: Request) -> Iterator[str | 
             yield from (settings.entailment_model, *of_roles("guide", "judge"))
             for trial in request.summary_trials:
                 yield from of_methods(map(methods.summarizer, method_names(settings, trial)))
+                if trial.reference and trial.reference.startswith("prompted"):
+                    yield from methods.summarizer(trial.reference).checkpoints
                 if trial.is_thorough:
                     yield from (*checker_checkpoints(settings.faithfulness_model), settings.fluency_model)
         case "evaluate-flips":

@@ -8,9 +8,8 @@ from tasks.analyse.topics import analyse_topics
 from tasks.collect import scrape as scraping
 from tasks.collect.ingest import ingest_dumps
 from tasks.collect.scrape.scope import Sources
-from tasks.corpus.group import group_events
+from tasks.corpus.arrange import group_articles
 from tasks.corpus.splits import split_articles
-from tasks.corpus.stories import join_stories
 from tasks.corpus.topics import assign_topics
 from tasks.evaluate import flips, stance, summaries
 from tasks.evaluate.trace import trace_summaries
@@ -39,9 +38,7 @@ def scrape(work: Work) -> None:
 
 
 def group(work: Work) -> None:
-    if work.settings.group:
-        group_events(work.run, work.settings)
-        join_stories(work.run)
+    group_articles(work.run, work.settings)
 
 
 def split(work: Work) -> None:

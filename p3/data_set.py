@@ -50,7 +50,10 @@ that belongs to no single split is in `other`.
 
 
 def write_data_set(connection: DuckDBPyConnection, name: str, folder: Path, batch_rows: int) -> None:
-    """For `datasets.load_from_disk`. Rows that have a `split` make a DatasetDict, where null is `other`."""
+    """Write a folder for `datasets.load_from_disk`.
+
+    A table with a column `split` becomes a DatasetDict, in which rows without a split are under `other`.
+    """
 
     def part(split: str, query: str) -> datasets.Dataset:
         batches = connection.sql(query).to_arrow_reader(batch_rows)

@@ -63,7 +63,7 @@ WRITERS: dict[str, Callable[[DuckDBPyConnection, str, BinaryIO], None]] = {
 
 
 def export(connection: DuckDBPyConnection, table: str, target: Path, form: str | None) -> None:
-    """The file appears whole or not at all. Without `form`, its suffix says which."""
+    """Write the file whole or not at all. Without `form`, the file's suffix gives the format."""
     suffix = target.suffix.lower().removeprefix(".")
     if not form and suffix not in ("csv", "jsonl", "parquet"):
         raise InputError(f"{target} does not end in .csv, .jsonl or .parquet, so its format is not known")

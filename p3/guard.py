@@ -33,7 +33,7 @@ def guarded(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _finish_forgetting(folder: str) -> None:
-    """Where that cannot be done, a command that only reads goes on, and so does the one that mends damage."""
+    """If it cannot be finished, this only warns, so that queries and repairs still work."""
     from warehouse.files import ERASURE_PLAN
 
     if not (Path(folder).expanduser() / ERASURE_PLAN).exists():

@@ -1,4 +1,4 @@
-"""The tables that close a run, and that `p3 status` shows."""
+"""The counts and tables that `p3 status` and the end of a run print."""
 
 import json
 import shlex
@@ -156,6 +156,6 @@ def print_location(warehouse: Warehouse) -> None:
 
 
 def method_name(figure: Row) -> str:
-    """With its settings, where a sweep tells several apart by them."""
+    """The method's name, with its settings if it was evaluated at several."""
     settings = json.loads(figure["settings"] or "{}")
     return figure["method"] + (" (weight {weight:g}, {steps} steps)".format(**settings) if "weight" in settings else "")

@@ -1,1 +1,1 @@
-"""Steps of the pipeline: each reads the warehouse, calls p3core and commits a batch."""
+"""The work of the pipeline's stages. Each function reads the warehouse, calls p3core and commits a batch."""

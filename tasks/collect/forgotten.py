@@ -1,4 +1,4 @@
-"""What `p3 forget` removed, and is not to be collected again. URLs and texts are kept only as hashes."""
+"""The articles that `p3 forget` removed, which must not be collected again. Only hashes of them are kept."""
 
 from collections.abc import Iterable
 

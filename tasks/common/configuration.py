@@ -45,7 +45,7 @@ def changed(settings: Settings, **changes: Any) -> Settings:
 
 
 def warehouse_folder(flag: str | None = None) -> str:
-    """The warehouse that the settings name. It is found even if another setting is wrong, and so can record that."""
+    """The warehouse that the settings name. It is found even if another setting is wrong, to record that failure."""
     if named := flag or os.environ.get("P3_WAREHOUSE"):
         return named
     text = FILE.read_text("utf-8-sig", "replace") if FILE.exists() else ""

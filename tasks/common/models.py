@@ -58,7 +58,7 @@ def _named(settings: Settings, role: str) -> Model | None:
 
 
 def models_in_use(warehouse: Warehouse, settings: Settings) -> dict[str, Model]:
-    """By role: all that have a starter, and those of the others that are trained."""
+    """The model of each role. A role without a starter is there only once it has been trained."""
     folders = {role: STARTERS / role for role in ROLES} | _own_folders(warehouse)
     return {role: _named(settings, role) or Model.at(folder) for role, folder in folders.items()}
 
@@ -81,9 +81,9 @@ def register_starters(run: Run) -> None:
 
 
 def _retirement(warehouse: Warehouse) -> Iterator[Row]:
-    """A bag of words that a run once trained on ratings reads house style, so it gives way to the starter.
+    """Replace a bag-of-words model that was trained on outlets' ratings, which reads house style, by the starter.
 
-    That happens once, when the warehouse first meets the starter, so that a user can put the old model back.
+    This happens only when the warehouse first sees the starter, so a user can put the old model back.
     """
     for role, folder in _own_folders(warehouse).items():
         if (own := Model.at(folder)).card.settings.get("kind") in RATED_BAGS:
@@ -98,9 +98,9 @@ def is_stored(warehouse: Warehouse, model_id: str) -> bool:
 
 
 def store(run: Run, model: Model, incumbent: Model | None, gain: Figure | None, measure: str) -> None:
-    """Keep a trained model. It takes over if its `gain` on held-out examples is above zero beyond doubt.
+    """Store a trained model. It is promoted if the whole 95% interval of its held-out `gain` is above zero.
 
-    It also takes over from an unfinished stage of its own training, unless it is worse beyond doubt.
+    It also replaces an unfinished version of the same training, unless the whole interval is below zero.
     """
     folder, card = model.folder, model.card
     gain = gain if gain and gain.n >= MIN_HELD_OUT else None

@@ -129,6 +129,6 @@ class Settings:
         if "guided" in (self.summary_writer or "").split(":"):
             raise ValueError("summary_writer writes for guided, so it must be another method, such as prompted-rubric")
         if self.faithfulness_model == self.entailment_model:
-            raise ValueError(f"{self.entailment_model} is in the gates, so it may not be the faithfulness_model")
+            raise ValueError(f"{self.entailment_model} is the entailment_model, so it cannot also grade summaries")
         if self.guide.model and self.guide.model == self.judge.model:
             raise ValueError(f"{self.guide.model} is both guide and judge, and a model may not grade what it guided")

@@ -8,9 +8,14 @@ from tasks.corpus.topics import assign_topics
 from warehouse.runs import Run
 
 
-def arrange_articles(run: Run, settings: Settings) -> None:
+def group_articles(run: Run, settings: Settings) -> None:
     if settings.group:
         group_events(run, settings)
         join_stories(run)
+
+
+def arrange_articles(run: Run, settings: Settings) -> None:
+    """The stages group, split and topics, for a dry run, which starts no flow."""
+    group_articles(run, settings)
     split_articles(run)
     assign_topics(run)

@@ -1,1 +1,1 @@
-"""Evaluation: draw a sample, make its outputs current, score them, and store the figures."""
+"""Evaluation: draw a sample, write its missing outputs, score them, and store the figures."""

@@ -10,7 +10,7 @@ _OPENING_WORDS = 80
 
 
 def cases(scores: list[Row], baseline: list[Row], judge: StanceModel) -> list[Row]:
-    """By the judge's probability that a summary has its article's stance, less the baseline's where there is one."""
+    """They are ranked by the judge's probability that a summary has its article's stance, minus the baseline's."""
 
     def held(rows: list[Row]) -> list[Row]:
         return [row for row in rows if (row["metric"], row["scorer"]) == ("p_article_stance", "judge")]

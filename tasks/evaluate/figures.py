@@ -10,7 +10,7 @@ _SPLIT_NAMES = ("train", "validation", "valid", "val", "dev", "test", "unseen ou
 
 
 def is_measured(warehouse: Warehouse, task: str, dataset: str, sample_id: str) -> bool:
-    """For figures that cost enough to skip, whose `sample_id` is then a hash of all that they rest on."""
+    """Whether these figures are stored already. The `sample_id` must be a hash of everything that they depend on."""
     sql = "SELECT 1 FROM evaluations WHERE task = ? AND dataset = ? AND sample_id = ? LIMIT 1"
     return bool(warehouse.rows(sql, task, dataset, sample_id))
 

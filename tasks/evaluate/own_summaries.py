@@ -59,7 +59,7 @@ class OwnSummaries:
 
 
 def brought_output(article: Row, method: str, summary: str | None) -> Row:
-    """An output that no method of p3's wrote."""
+    """The row of an output that was not written by one of p3's methods."""
     made = {"output_id": digest(article["article_id"], article["text_hash"], method, summary), "method": method}
     return article | made | {"model_id": None, "settings": "{}", "input": article["text"], "output": summary}
 

@@ -55,8 +55,8 @@ class Sample:
 
     def explain_shortfall(self, dataset: str, asked: int) -> None:
         if 0 < len(self.rows) < asked:
-            reasons = {"trained a model in use": self.n_left_out, "are as short as a summary": self.n_short}
-            why = "".join(f", less {count:,} that {reason}" for reason, count in reasons.items() if count)
+            reasons = {"trained a model in use": self.n_left_out, "are too short to summarise": self.n_short}
+            why = "".join(f", and {count:,} of them {reason}" for reason, count in reasons.items() if count)
             n_found = len(self.rows) + self.n_left_out + self.n_short
             log.info("The sample has %d articles, not %d: %s has %s%s", len(self.rows), asked, dataset, n_found, why)
 
@@ -68,7 +68,7 @@ class Sample:
 def summary_sample(
     warehouse: Warehouse, settings: Settings, trial: Trial, is_wanted: Callable[[Row], object] = bool
 ) -> Sample:
-    """`is_wanted` is asked of every article of the split or dump, whether or not there is room for it."""
+    """`is_wanted` is called for every article of the split or dump, even after the sample is full."""
     found = _dump_rows(warehouse, settings, trial.dump) if trial.dump else warehouse.rows(_ARTICLES, trial.split)
     found = [row for row in found if row["text_hash"] != NO_TEXT and is_wanted(row)]
     fresh = unseen(found, *models_in_use(warehouse, settings).values())
@@ -107,7 +107,7 @@ def _whole(warehouse: Warehouse, rows: list[Row], wanted: int) -> Iterator[Row]:
 
 
 def _dump_rows(warehouse: Warehouse, settings: Settings, dump: Dumps) -> list[Row]:
-    """Their ids are no stored article's, so their outputs stay out of the views that analysts read."""
+    """The dump's articles get ids of their own, so their outputs stay out of the views that analysts read."""
     side_of, rows = side_finder(warehouse, settings), {}
     articles = list(islice((record for record in dump.read() if isinstance(record, Article)), MAX_DUMP_ROWS))
     in_event = {(each.event.key, side_of(each)): each.headline for each in articles if each.event}

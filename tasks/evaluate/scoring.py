@@ -81,7 +81,7 @@ def seconds_and_fluency(run: Run, settings: Settings, outputs: list[Row]) -> Ite
 
 
 def as_stored(scores: list[Row]) -> list[Row]:
-    """Seconds are in `timings` already."""
+    """The scores as rows of the table `scores`. Seconds are left out, because `timings` has them."""
     names = arrow_schema("scores").names
     return [{name: score[name] for name in names} for score in scores if score["metric"] != "seconds"]
 

@@ -46,7 +46,7 @@ _SHOWN = """SELECT list(DISTINCT model_id) FILTER (model_id IS NOT NULL) AS ids,
 def evaluate_stance(run: Run, settings: Settings, is_thorough: bool = True) -> None:
     """Data set `test`: new articles, mostly of outlets that the models trained on.
 
-    If not thorough, it reads `limit` whole articles at most, and only where no fuller figures of these models stand.
+    A quick evaluation reads at most `limit` articles, and is skipped if these models have figures on as many.
     """
     in_use = _in_use(run.warehouse, settings)
     rows, n_left_out = held_out(run.warehouse, "test", *in_use.values())
@@ -58,7 +58,7 @@ def evaluate_stance(run: Run, settings: Settings, is_thorough: bool = True) -> N
 
 
 def evaluate_unseen_outlets(run: Run, settings: Settings) -> None:
-    """Data set `unseen outlets`: articles of publishers that no lesson of the stance model came from."""
+    """Data set `unseen outlets`: articles of publishers that the stance models were not trained on."""
     in_use = {role: model for role, model in _in_use(run.warehouse, settings).items() if model.publishers()}
     seen = {None, *(name for model in in_use.values() for name in model.publishers())}
     rows = [row for row in run.warehouse.rows(_UNTUNED) if publisher(row["outlet"], row["url"]) not in seen]
@@ -137,7 +137,7 @@ def _figures(in_use: dict[str, Model], examples: list[Example], is_thorough: boo
 
 
 def _baseline(method: str, examples: list[Example], sides: list[str]) -> list[Row]:
-    """The figures of naming these sides."""
+    """The figures of a baseline that predicts these sides."""
     readings = [reading_of(None, [float(side == each) for each in SIDES], None) for side in sides]
     figures = accuracy_figures("article", examples, readings)
     return [row | {"method": method} for row in figures if row["metric"] != "calibration_error"]

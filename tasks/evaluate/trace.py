@@ -1,4 +1,4 @@
-"""Trace each sentence of each summary to its sources, and ask the judge: what `summary_trust` rests on."""
+"""Find the sources of each summary's sentences, and have the judge read it. `summary_trust` shows the results."""
 
 from functools import cache
 

@@ -25,7 +25,7 @@ def view_named(table: str) -> str:
 
 
 def export_tables(warehouse: Warehouse, address: str, tables: Sequence[str]) -> dict[str, int]:
-    """All from one moment of the warehouse, and then a manifest that lists them. Returns each table's rows."""
+    """Write the tables from one moment of the warehouse, and then a manifest. Returns each table's number of rows."""
     names = list(dict.fromkeys(map(view_named, tables)))
     storage, folder = _storage_at(address)
     with warehouse.lock("export"), tempfile.TemporaryDirectory(prefix="p3-") as staging:

@@ -1,4 +1,4 @@
-"""The counts and figures that close a run, on the terminal and in Prefect."""
+"""The counts and figures that are shown at the end of a run, on the terminal and in Prefect."""
 
 from warehouse.store import Row, Warehouse
 

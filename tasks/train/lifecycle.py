@@ -1,4 +1,4 @@
-"""The life of every trained model: lock, card, checkpoint, fit, compare and promote."""
+"""The steps that every training shares: fit from a checkpoint, compare with the model in use, promote if better."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -53,10 +53,10 @@ def train(run: Run, role: str, plan_for: Callable[[Model | None], Plan | None]) 
 
 
 def fitted(plan: Plan, folder: Path, state: Path) -> Model:
-    """A model whose time ran out gets an id of its own."""
+    """Fit the model. If the time runs out first, the unfinished model gets an id of its own."""
     if (share_done := plan.fit(folder, state)) < 1:
         plan.card.model_id += f"{models.UNFINISHED}{int(1000 * share_done):03}"
-        log.info("The time is up at %.0f%% of the steps. The same command goes on from there.", 100 * share_done)
+        log.info("The time is up at %.0f%% of the steps. The same command continues from there.", 100 * share_done)
     save_fingerprints(folder, plan.fingerprints)
     return Model(folder, plan.card)
 

@@ -9,7 +9,7 @@ from warehouse.store import Row
 
 
 def with_written_references(run: Run, methods: Methods, name: str, articles: list[Row]) -> tuple[str, list[Row]]:
-    """The source, which is the method's kind and its model, and the articles with their reference from it."""
+    """Have the method write a reference for each article. Returns the references' source name, and the articles."""
     method, jobs = methods.summarizer(name), summary_jobs(articles)
     source = f"{method.kind}:{method.model_id}"
     generate(run, methods, SUMMARIES, name, jobs)

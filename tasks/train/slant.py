@@ -66,7 +66,7 @@ class Material(NamedTuple):
 def encoder_plan(
     warehouse: Warehouse, material: Material, base: str | None, minutes: float | None, start: Model | None = None
 ) -> Plan:
-    """Without a `base`, it teaches the starter's adapter further, or that of `start`."""
+    """Without a `base`, it continues training the starter's adapter, or that of `start`."""
     start = None if base else start or Model.at(STARTERS / "stance")
     recipe, articles = teach.FURTHER if start else teach.AFRESH, material.by_fingerprint()
     taught = material.labelled(recipe.labelled)
@@ -125,7 +125,10 @@ def _plan(
 
 
 def _gain(warehouse: Warehouse, own: list[Row], model: Model, incumbent: Model | None) -> Figure | None:
-    """On labelled texts that are new to both models. The written ones guard what the starter already reads well."""
+    """The gain on labelled texts that neither model trained on.
+
+    The package's texts are among them, so that a model which forgets what the starter knew is not promoted.
+    """
     assert incumbent
     keys = lessons.labelled_articles()
     articles = warehouse.rows(f"SELECT article_id, fingerprints FROM {ARTICLES} WHERE split = 'validation' ORDER BY 1")

@@ -50,7 +50,7 @@ def stored_labels(warehouse: Warehouse) -> list[Row]:
 
 
 def label_articles(run: Run, settings: Settings) -> None:
-    """Until `limit` training articles have a label of this language model's, and a quarter as many for validation."""
+    """Have the language model label articles, until `limit` training ones and a quarter as many validation ones are."""
     warehouse, labeller = run.warehouse, settings.language_model.model
     sql = f"""SELECT article_id, text_hash FROM (FROM {_USABLE} AND split = ? ORDER BY md5(article_id) LIMIT ?)
               ANTI JOIN (FROM {_STORED} WHERE labeller = ?) USING (article_id, text_hash) ORDER BY article_id"""

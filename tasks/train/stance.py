@@ -56,7 +56,7 @@ def train_stance(
 
 
 def training_articles(warehouse: Warehouse) -> dict[str, list[Row]]:
-    """Each role's. One with a near-duplicate in the other half trains neither the guide nor the judge."""
+    """The articles of each role. An article with a near-duplicate in the other half trains neither guide nor judge."""
     rows = warehouse.rows(
         f"""SELECT article_id, outlet, url, side, text_hash, fingerprints FROM {TRAINABLE}
             WHERE split = 'train' AND side IS NOT NULL AND {HAS_TEXT}

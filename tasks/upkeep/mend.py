@@ -1,4 +1,4 @@
-"""Mending damaged batches: each damaged file is restored from its spare or from the snapshot, or else given up."""
+"""Repair damaged batches. Each damaged file is restored from its spare or from the snapshot, or else given up."""
 
 import secrets
 import shutil
