@@ -29,7 +29,8 @@ class Request:
     summary_trials: tuple[Trial, ...] = ROUTINE_TRIALS
     flip_trials: tuple[Trial, ...] = ROUTINE_TRIALS
     stance_dumps: Dumps | None = None  # to evaluate the stance models on, in place of the warehouse's articles
-    is_thorough: bool = False  # adds the slow stance evaluations and analyses, and merges all batches
+    is_thorough: bool = False  # evaluates stance on all test articles, adds the slow analysis and merges all batches
+    tests_stance_widely: bool = False  # also on outlets that are new to the models, and on the package's test texts
     minutes: float | None = None  # the time budget
     gpu_deployment: str | None = None  # runs the stages that can use a GPU, on another work pool
 

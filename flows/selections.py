@@ -40,7 +40,7 @@ def train(training: Training, only: Sequence[str] = ()) -> Request:
 
 
 def evaluate(stages: Sequence[str]) -> Request:
-    return Request("evaluate", narrowed([*stages, "report"]), is_thorough=True)
+    return Request("evaluate", narrowed([*stages, "report"]), is_thorough=True, tests_stance_widely=True)
 
 
 def feeds() -> Request:

@@ -120,7 +120,7 @@ def evaluate_stance(work: Work) -> None:
         stance.evaluate_stance_on(run, settings, request.stance_dumps)
         return
     stance.evaluate_stance(run, settings, request.is_thorough)
-    if request.is_thorough:
+    if request.tests_stance_widely:
         stance.evaluate_unseen_outlets(run, settings)
         stance.evaluate_written_texts(run, settings)
 

@@ -1,6 +1,5 @@
 """`p3 run --sample`: a first run, on invented news."""
 
-import json
 import textwrap
 from pathlib import Path
 
@@ -13,6 +12,8 @@ MAX_FLIPS = 4  # a flip takes seconds, and a first run should be short
 
 def show_first_result(pipeline: Pipeline) -> None:
     """It needs only small models, so it comes before the large downloads."""
+    import json
+
     article = json.loads(NEWS.read_text("utf-8").splitlines()[0])
     (answer,) = pipeline.summarize([article["text"]])
     print(f"p3's summary of “{article['headline']}”, an invented article of {len(article['text'].split())} words:")

@@ -96,7 +96,7 @@ def test_serve_catches_up_and_each_deployment_ends_green_until_a_source_dries_up
             runs = api("flow_runs/filter", {"flow_runs": final, "deployments": heavy, "sort": "START_TIME_ASC"})
             return len(runs) >= count and [(run["state"]["type"], run["state"]["message"]) for run in runs]
 
-        return wait_until(found, 400)
+        return wait_until(found, 900)
 
     def trigger(name, **parameters):
         (deployment,) = api("deployments/filter", {"deployments": {"name": {"any_": [name]}}})

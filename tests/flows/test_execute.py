@@ -180,6 +180,15 @@ def test_a_run_is_skipped_only_while_nothing_has_changed(client, warehouse, tmp_
     assert [is_skipped(limit=5), is_skipped(limit=5)] == [False, False]
 
 
+def test_the_api_evaluates_each_dump_as_what_it_is_for(client, warehouse, tmp_path):
+    rows = [{"article": each["text"], "highlights": each["headline"]} for each in corpus(2)]
+    dumps = [write_jsonl(tmp_path / name, rows) for name in ("a.jsonl", "b.jsonl")]
+    pipeline = Pipeline(warehouse.folder, summary_methods=["lead"], limit=3)
+    assert pipeline.evaluate(dumps, quick=True).datasets == ["a.jsonl", "b.jsonl"]
+    figures = pipeline.query("SELECT DISTINCT task, dataset, n FROM evaluations WHERE method = 'lead' ORDER BY 2")
+    assert figures.to_numpy().tolist() == [["summarize", "a.jsonl", 3], ["summarize", "b.jsonl", 3]]
+
+
 def test_a_night_exports_last_and_fails_if_it_cannot(client, warehouse, tmp_path, monkeypatch):
     night = selections.nightly
     monkeypatch.setattr(
