@@ -28,12 +28,14 @@ def stance_answers(reader: "StanceReader", texts: Sequence[str], explain: bool) 
     return rows
 
 
-def summary_answers(method: "Summarizer", texts: Sequence[str], support: bool) -> list[Answer]:
+def summary_answers(
+    method: "Summarizer", texts: Sequence[str], headlines: Sequence[str | None], support: bool
+) -> list[Answer]:
     from p3core.corpus.furniture import own_sentences
     from p3core.stance.model import stances
     from p3core.summarize.faithfulness import Faithfulness
 
-    outputs, rows = method(texts), []
+    outputs, rows = method(texts, headlines), []
     read = stances(method.tools.guide.probabilities([*texts, *(output.text or "" for output in outputs)]))
     for text, (summary, reason), before, after in zip(texts, outputs, read, read[len(texts) :], strict=False):
         row: Answer = {"method": method.name, "summary": summary}

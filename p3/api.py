@@ -13,9 +13,16 @@ def stance(texts: Texts, *, explain: bool = False, small: bool = False) -> list[
     return Pipeline().stance(texts, explain=explain, small=small)
 
 
-def summarize(texts: Texts, *, method: str = "guided", words: int | None = None, support: bool = False) -> list[Answer]:
+def summarize(
+    texts: Texts,
+    *,
+    method: str = "guided",
+    words: int | None = None,
+    support: bool = False,
+    headlines: Texts | None = None,
+) -> list[Answer]:
     """Summarise each text, keeping its stance. See `Pipeline.summarize`."""
-    return Pipeline().summarize(texts, method=method, words=words, support=support)
+    return Pipeline().summarize(texts, method=method, words=words, support=support, headlines=headlines)
 
 
 def flip(texts: Texts, to: Side, *, method: str = "reframe", article: bool = False) -> list[Answer]:

@@ -61,14 +61,26 @@ class Pipeline:
 
     @own_packages()
     def summarize(
-        self, texts: Texts, *, method: str = "guided", words: int | None = None, support: bool = False
+        self,
+        texts: Texts,
+        *,
+        method: str = "guided",
+        words: int | None = None,
+        support: bool = False,
+        headlines: Texts | None = None,
     ) -> list[Answer]:
-        """Each text's `summary`, and the stances of both. With `support`, the sources of its `sentences`."""
+        """Each text's `summary`, and the stances of both. With `support`, the sources of its `sentences`.
+
+        The texts' `headlines` help to find the main news.
+        """
         from p3core.sequences import in_batches
 
-        chosen = self.summarizer(method, words)
-        batches = in_batches(strings(texts), chosen.at_once)
-        return [row for batch in batches for row in answers.summary_answers(chosen, batch, support)]
+        chosen, bodies = self.summarizer(method, words), strings(texts)
+        titles = [""] * len(bodies) if headlines is None else strings(headlines)
+        if len(titles) != len(bodies):
+            raise InputError(f"give one headline for each text, not {len(titles)} for {len(bodies)}")
+        batches = zip(in_batches(bodies, chosen.at_once), in_batches(titles, chosen.at_once), strict=True)
+        return [row for some, own in batches for row in answers.summary_answers(chosen, some, own, support)]
 
     @own_packages()
     def flip(self, texts: Texts, to: Side, *, method: str = "reframe", article: bool = False) -> list[Answer]:

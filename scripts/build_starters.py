@@ -7,13 +7,13 @@ import tempfile
 from pathlib import Path
 
 from p3core.training.cards import STARTERS, Model
+from scripts.fitting import summarizer
 from tasks.common.models import ROLES
 from tasks.common.settings import Settings
 from tasks.corpus.articles import with_texts
 from tasks.train import flipper as train_flipper
 from tasks.train import slant as train_slant
 from tasks.train import stance as train_stance
-from tasks.train import summarizer as train_summarizer
 from tasks.train.lifecycle import Plan, fitted
 from warehouse.store import Warehouse
 
@@ -24,9 +24,7 @@ def plan(warehouse: Warehouse, role: str, start: Model | None) -> Plan:
     if role == "flipper":
         return train_flipper.flipper_plan(warehouse, Settings(), train_flipper.learn_lexicon(warehouse))
     if role == "summarizer":
-        if not (found := train_summarizer.summarizer_plan(warehouse, None)):
-            raise SystemExit("the warehouse has none of the labelled articles")
-        return found
+        return summarizer.plan(warehouse)
     articles = train_stance.training_articles(warehouse)
     material = train_slant.Material(role, with_texts(warehouse, articles.get(role, articles["stance"])), [])
     if role != "stance":

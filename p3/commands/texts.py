@@ -65,7 +65,8 @@ def summarize(
     summarizer.model_id  # noqa: B018  # an untrained method says so before any input is read
 
     def write(articles: list["Article"]) -> list[Answer]:
-        return answers.summary_answers(summarizer, [article.text or "" for article in articles], support)
+        texts, headlines = [each.text or "" for each in articles], [each.headline for each in articles]
+        return answers.summary_answers(summarizer, texts, headlines, support)
 
     def describe(row: Answer) -> str:
         stanced = "{summary}\n  article {article_stance}, summary {summary_stance}, by the guide".format(**row)

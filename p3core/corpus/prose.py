@@ -30,7 +30,7 @@ _SINGLE_MARKS = re.compile(r"[‘()\[\]]|(?<!\w)['’]|['’](?!\w)")
 _MAX_LABEL_WORDS = 12  # a line this short that ends no sentence is a byline, subhead or button
 # "WASHINGTON (Reuters) - ", "(CNN) ", "BECKLEY, W.Va. — "
 _DATELINE = re.compile(
-    r"(?:[A-Z][\w.,' ]{0,40})?\((?:AP|AFP|UPI|CNN\w{0,9}|Reuters)\) ?(?:[-–—]{1,2} ?)?"
+    r"(?:[A-Z][\w.,'/ ]{0,50})?\((?:AP|AFP|UPI|CNN\w{0,9}|Reuters)\) ?(?:[-–—]{1,2} ?)?"
     r"|[A-Z][A-Z. ]{3,30}(?:, [A-Z][\w. ]{1,20})? ?(?:\([\w ]{2,30}\) ?)?(?:[–—]|--|- ) ?"
 )
 

@@ -2,7 +2,10 @@
 
 import re
 import zlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +13,14 @@ from numpy.typing import NDArray
 
 from p3core.corpus.furniture import furniture_odds, sentences_by_paragraph
 from p3core.corpus.prose import has_open_quotation, is_finished
+from p3core.summarize.lexicon import Floats, Lexicon, unit
+from p3core.summarize.subject import Subject, key_words, telling_words
 from p3core.summarize.wording import ASIDE, Wording, stems
-
-Floats = NDArray[np.float32]
 
 BUCKETS = 1 << 15  # of words. The first stands for none
 MAX_SENTENCES = 600  # of a longer text, the middle is left out
 _MAX_WORDS, _MAX_NOUNS = 64, 6
+_MAX_HEADLINE = 300  # characters
 _START = re.compile(r"[\"“‘'$]?(?:[A-Z\d]|[a-z]+[A-Z])")
 # "NEW: ...", "UPDATE, 1 p.m.: ..." and "Quill: ...". Also "CLOSE The ...", unless the article has that word elsewhere.
 _LABEL = re.compile(r"(?:[A-Z]{3,}\b[^:“\"]{0,5}(?:\d+:\d\d)?[^:“\"]{0,12}|[A-Z][a-z]+): [A-Z\"“]|([A-Z]{5,}) [A-Z\"“]")
@@ -53,7 +57,7 @@ class Sentences(NamedTuple):
 
     cues: Floats  # [sentences, cues]
     words: NDArray[np.int64]  # [sentences, _MAX_WORDS]
-    meanings: Floats  # [sentences, dimensions]: the encoder's vectors, or zeros without one
+    meanings: Floats  # [sentences, dimensions]
 
 
 class Step(NamedTuple):
@@ -64,8 +68,11 @@ class Step(NamedTuple):
 
 
 class Article:
-    def __init__(self, text: str) -> None:
-        placed = [(part, at == 0) for parts in sentences_by_paragraph(text) for at, part in enumerate(parts)]
+    """It needs a sentence at least for all but its `parts`."""
+
+    def __init__(self, text: str, headline: str | None, lexicon: Lexicon) -> None:
+        paragraphs = sentences_by_paragraph(_without_headline(text, headline or "")) or sentences_by_paragraph(text)
+        placed = [(part, at == 0) for parts in paragraphs for at, part in enumerate(parts)]
         if len(placed) > MAX_SENTENCES:
             placed = placed[: MAX_SENTENCES * 2 // 3] + placed[-MAX_SENTENCES // 3 :]
         self.parts = [part for part, _ in placed]
@@ -75,10 +82,11 @@ class Article:
         self.is_quoted = np.array(list(_in_quotations(placed)))  # it starts within a quotation
         terms = self._weighted_terms()
         self.overlap: Floats = terms @ terms.T  # the cosine of each two sentences' words
-        self._likeness = np.zeros_like(self.overlap)  # and of their meanings
-        self._first_use: dict[str, int] = {}
+        self.headline, self.lexicon = Wording((headline or "")[:_MAX_HEADLINE]), lexicon
+        self.uses = Counter(key for wording in self.wordings for key in wording.stems)  # sentences that have each stem
+        self.first_use: dict[str, int] = {}
         for index, wording in reversed(list(enumerate(self.wordings))):
-            self._first_use |= dict.fromkeys(wording.stems | wording.names, index)
+            self.first_use |= dict.fromkeys(wording.stems | wording.names, index)
 
     def _weighted_terms(self) -> Floats:
         columns: dict[str, int] = {}
@@ -87,13 +95,51 @@ class Article:
         for row, own in enumerate(rows):
             terms[row, own] = 1
         terms *= np.log((len(rows) + 1) / (terms.sum(axis=0) + 0.5))
-        return terms / (np.linalg.norm(terms, axis=1, keepdims=True) + 1e-6)
+        return unit(terms)
 
-    def sentences(self, meanings: Floats) -> Sentences:
-        self._likeness = meanings @ meanings.T
-        cues = [*self._places(), *self._forms(), *_centralities(self.overlap), *_centralities(self._likeness)]
+    @cached_property
+    def meanings(self) -> Floats:
+        return np.array(list(map(self._meaning, self.wordings)))
+
+    def _meaning(self, wording: Wording) -> Floats:
+        rows = self.lexicon.rows(wording.tokens)
+        return unit(self.lexicon.rarities[rows] @ self.lexicon.vectors[rows])
+
+    @cached_property
+    def likeness(self) -> Floats:
+        """The cosine of each two sentences' meanings."""
+        return self.meanings @ self.meanings.T
+
+    @cached_property
+    def subjects(self) -> list[Subject]:
+        """By the headline, and by the text."""
+        found = telling_words(self.headline.tokens, self.lexicon), key_words(self.wordings, self.lexicon)
+        return [Subject(weights, self.wordings, self.lexicon) for weights in found]
+
+    @cached_property
+    def sentences(self) -> Sentences:
+        cues = [*self._places(), *self._forms(), *_centralities(self.overlap), *_centralities(self.likeness)]
         words = [_word_keys(wording) for wording in self.wordings]
-        return Sentences(np.array(cues, np.float32).T, _buckets(words, _MAX_WORDS), meanings)
+        return Sentences(
+            np.array([*cues, *self._aboutness()], np.float32).T, _buckets(words, _MAX_WORDS), self.meanings
+        )
+
+    def _aboutness(self) -> list[NDArray[np.generic]]:
+        """How much of the subject each sentence has, and how that compares with the others."""
+        count, title = len(self.parts), self.headline
+        pairs = set(pairwise(title.tokens))
+        found = [
+            *(subject.covered([], range(count)) for subject in self.subjects),
+            self.meanings @ self._meaning(title),
+            np.array([len(pairs.intersection(pairwise(each.tokens))) for each in self.wordings]) / (len(pairs) + 1),
+        ]
+        return [
+            *(2 * each for each in found),
+            *map(_standardised, found),
+            *(each / (each.max() + 0.05) for each in (each.clip(0) for each in found)),
+            *(2 * subject.introduced() for subject in self.subjects),
+            *(np.full(count, each) for each in (bool(title.tokens), "?" in title.tokens, "opinion" in title.tokens)),
+        ]
 
     def _places(self) -> list[NDArray[np.generic]]:
         count, starts = len(self.parts), self.opens_paragraph
@@ -116,7 +162,7 @@ class Article:
     def _form(self, index: int) -> list[float]:
         wording = self.wordings[index]
         new_names, new_stems = (
-            sum(self._first_use[key] == index for key in own) for own in (wording.names, wording.stems)
+            sum(self.first_use[key] == index for key in own) for own in (wording.names, wording.stems)
         )
         return [
             *(bool(pattern.search(wording.unquoted)) for pattern in _PATTERNS),
@@ -147,14 +193,14 @@ class Article:
         return bool(is_finished(part) and not has_open_quotation(part) and _START.match(part) and not is_labelled)
 
     def step(self, chosen: Sequence[int], among: Sequence[int]) -> Step:
-        """For the sentences `among`. Call `sentences` first."""
+        """For the sentences `among`."""
         known = self.known(chosen)
         nouns = [self.wordings[index].unintroduced(known) for index in among]
         counts = [
             (
                 len(own),
-                sum(self._first_use.get(stem, index) < index for stem in stems(own)),
-                sum(self._first_use[name] < index for name in self.wordings[index].names - known),
+                sum(self.first_use.get(stem, index) < index for stem in stems(own)),
+                sum(self.first_use[name] < index for name in self.wordings[index].names - known),
                 len(self.wordings[index].names & known),
                 len(self.wordings[index].unintroduced(set())) - len(own),
             )
@@ -173,12 +219,19 @@ class Article:
                         np.log1p(abs(rows - last)) / 2,
                         paragraph[rows] == paragraph[last],
                     ),
-                    *(3 * each[rows, last] for each in (self.overlap, self._likeness)),
-                    *(3 * each[rows][:, own].max(axis=1) for each in (self.overlap, self._likeness)),
-                    self._likeness[(rows - 1).clip(0), last] - self._likeness[rows, last],
+                    *(3 * each[rows, last] for each in (self.overlap, self.likeness)),
+                    *(3 * each[rows][:, own].max(axis=1) for each in (self.overlap, self.likeness)),
+                    self.likeness[(rows - 1).clip(0), last] - self.likeness[rows, last],
                 ]
             )
-        return Step(np.hstack([cues, np.log1p(counts, dtype=np.float32)]), _buckets(nouns, _MAX_NOUNS))
+        gains = np.transpose([3 * subject.gained(chosen, among) for subject in self.subjects])
+        return Step(np.hstack([cues, np.log1p(counts), gains], dtype=np.float32), _buckets(nouns, _MAX_NOUNS))
+
+
+def _without_headline(text: str, headline: str) -> str:
+    """Some pages run it into the first sentence."""
+    rest = text.removeprefix(headline)
+    return rest[1:] if re.match(r" [A-Z][a-z]", rest) and not is_finished(headline) else text
 
 
 def _in_quotations(placed: list[tuple[str, bool]]) -> Iterator[bool]:
@@ -197,7 +250,11 @@ def _centralities(alike: Floats) -> list[Floats]:
     views = (np.ones_like(others), gaps > 0, (gaps > 0) & (gaps < 6), np.tile(1 / (1 + places), (count, 1)))
     found = [(others * view).sum(axis=1) / (view.sum(axis=1) + 1) for view in views]
     found += [(others * view).max(axis=1) for view in (gaps < 0, gaps > 0, gaps == -1, places[None] >= count - 3)]
-    return [*(3 * each for each in found), *((each - each.mean()) / (2 * each.std() + 1e-3) for each in found)]
+    return [*(3 * each for each in found), *map(_standardised, found)]
+
+
+def _standardised(values: Floats) -> Floats:
+    return (values - values.mean()) / (2 * values.std() + 1e-3)
 
 
 def _word_keys(wording: Wording) -> list[str]:

@@ -5,33 +5,27 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from p3core.inference.entailment import Entailment
-from p3core.summarize.chooser import Reading
+from p3core.summarize.chooser import Choice, Reading
 from p3core.summarize.editor import Editor
 from p3core.summarize.faithfulness import Faithfulness
 from p3core.summarize.wording import Wording
 
-MIN_OPINION, MIN_VIEW = 0.7, 0.45  # the probabilities that the article is a column, and the sentence its author's view
+MIN_OPINION, MIN_VIEW = 0.7, 0.65  # the probabilities that the article is a column, and the sentence its author's view
 MIN_CLEAR = 0.4  # the probability that a reader understands a source sentence that stands in for a failed one
 
 
 class Drafting:
     def __init__(self, reading: Reading, entailment: Callable[[], Entailment], is_lenient: bool = False) -> None:
         self._reading, self._wordings = reading, reading.article.wordings
-        self._editor = Editor(self._wordings)
+        self.editor = Editor(self._wordings)
         self.checker = Faithfulness(reading.article.parts, entailment, is_lenient)
 
-    def can_be_edited(self, index: int) -> bool:
-        """To stand away from the sentence before it."""
-        return not self._wordings[index].has_loose_pronoun or bool(self._editor.antecedent(index))
-
-    def edited(self, chosen: Sequence[int], is_checked: bool = False) -> list[str]:
+    def finished(self, choice: Choice, is_checked: bool = False) -> list[str]:
         """With `is_checked`, an edit that the checker fails gives way to the author's own sentence."""
         summary: list[str] = []
-        for place, index in enumerate(chosen):
-            sentence = self._editor.edited(index, " ".join(summary), bool(place) and chosen[place - 1] == index - 1)
-            if is_checked and not self.checker.passes(sentence):
-                sentence = self._editor.unconnected(index)
-            summary.append(self._attributed(index, sentence, summary))
+        for index, sentence in zip(choice.chosen, choice.told, strict=True):
+            is_failed = is_checked and not self.checker.passes(sentence)
+            summary.append(self._attributed(index, self.editor.unconnected(index) if is_failed else sentence, summary))
         return summary
 
     def mended(self, draft: Sequence[str]) -> list[str]:
@@ -46,7 +40,7 @@ class Drafting:
                 n_passed += 1
                 summary += [sentence] if sentence not in summary else []
             elif sources and sources[0] not in drawn_on and self._is_clear(drawn_on, sources[0]):
-                edited = self._editor.edited(sources[0], " ".join(summary), False)
+                edited = self.editor.edited(sources[0], " ".join(summary), False)
                 summary.append(self._attributed(sources[0], edited, summary))
             elif summary:
                 continue
@@ -59,7 +53,7 @@ class Drafting:
         article = self._reading.article
         if not article.is_whole(index) or self._wordings[index].points_outside(article.known(chosen)):
             return False
-        return self.can_be_edited(index) and bool(np.exp(self._reading.follow(chosen, [index])[0]) >= MIN_CLEAR)
+        return self.editor.can_move(index) and bool(np.exp(self._reading.follow(chosen, [index])[0]) >= MIN_CLEAR)
 
     def _attributed(self, index: int, sentence: str, earlier: list[str]) -> str:
         """A column's first claim is marked as its author's, and so is each sentence that says "I"."""
@@ -70,7 +64,7 @@ class Drafting:
         if reading.p_opinion < MIN_OPINION or reading.article.is_quoted[index] or wording.speeches:
             return sentence
         if wording.is_first_person or (reading.p_view[index] >= MIN_VIEW and not is_marked):
-            return self._editor.attributed(sentence, not is_marked)
+            return self.editor.attributed(sentence, not is_marked)
         return sentence
 
 

@@ -1,33 +1,18 @@
 """Small edits that let a sentence stand outside its article. None adds a word that the article does not vouch for."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cached_property
 
+from p3core.summarize.names import FULL_NAME, HONORIFIC, WORD, Names, is_modified, is_opener
 from p3core.summarize.wording import SPEAKS, Wording
 
-_WORD = r"[A-Z](?:[a-zà-ÿ]|['’-]?[A-Z][a-zà-ÿ])[a-zà-ÿ]*(?:-?[A-Z][a-zà-ÿ]+)?"
-_HONORIFIC = r"(?:Mrs?|Ms)\.? "
-_OFFICE = (
-    r"(?:Sen|Rep|Gov|Gen|Adm|Lt|Col|Sgt|Dr|Rev)\.|Senator|Governor|President|Speaker|Leader|Whip|Chair(?:man|woman)?"
-    r"|Secretary(?: of [A-Z]\w+)?|General|Director|Judge|Justice|Mayor|Minister|Chancellor|Ambassador|Commissioner"
-    r"|Administrator|Attorney|Sheriff|Chief|Counsel|CEO|Officer|[Pp]rofessor|press secretary|chief of staff|counsel"
-    r"|spokes(?:man|woman|person)|advis[eo]r|nominee|candidate|director|chairman|lawyer|attorney"
-)
-_ENDS_IN_OFFICE = re.compile(rf"\b(?:{_OFFICE}) $")
-_TITLE = re.compile(
-    r"(?:(?<=^)|(?<=[,;] )|(?<=\b[a-z] )|(?<=[a-z]{2} ))(?:(?:[Ff]ormer|[Aa]cting|deputy|senior|top) |[Tt]hen-|[Ee]x-)?"
-    rf"(?:(?:[A-Z][\w.]*|presidential|national security|campaign|special) ){{0,4}}(?:{_OFFICE}) $"
-)
-_FULL_NAME = re.compile(rf"(?<![\w'’-])(?=({_WORD}(?: [A-Z]\.)? ({_WORD}))\b(?!-| [A-Z]))")
-_ALONE = re.compile(rf"(?<![\w'’.-])({_HONORIFIC})?({_WORD})\b(?!-| [A-Z]| v\.)")
-_NO_PERSON_FOLLOWS = re.compile(r"(?:\b(?:[Tt]he|[Aa]n?|[Ii]n|de|van|bin|von)|[A-Z][\w.]*[’”\"')]?|_) $")
+_MENTION = re.compile(rf"(?<![\w'’.-])({HONORIFIC})?(?:{WORD} )??({WORD})\b(?!-| [A-Z]| v\.)")
+_ABBREVIATION = re.compile(r"(?<![\w(-])[A-Z]{3,6}(?=[ ,.])")
 _PRONOUN = re.compile(rf"^(?:He|She)\b(?!['’])|\b(?:he|she)(?={SPEAKS})")
-_IS_OPENER = re.compile(
-    "The|An?|It|If|When|While|In|On|At|For|As|With|This|That|These|There|What|No|Not|All|Most|Many|We|Our|By|After"
-    "|But|And|Even|Despite|Although|Since|Because|Now|One|Some|From"
-).fullmatch
+_CLUTTER = re.compile(  # a stock's ticker, and the gap that a link leaves before a mark
+    r" [A-Z]{1,6}(?:\.[A-Z])?, [-+]\d+\.\d+%| \([A-Z]{1,6}\.[A-Z]{1,2}\)|(?<=\w) (?=[,;](?: |$)|\.$|['’]s\b)"
+)
+_TAKES_A_DESCRIPTION = re.compile(rf"{SPEAKS}| (?:is|was|has|had)\b|\.$").match
 _IS_NO_STATEMENT = re.compile(r"^\W|^_|^Let\b|[?!]\W?$|:|\b[Yy]our?\b").search
 _IS_A_LABEL = re.compile(  # "the Obama administration" is no place for a first name
     r" (?:administration|campaign|era|team|camp|family|presidency|government|regime|official|aide|supporter|voter"
@@ -38,8 +23,17 @@ _MAX_GAP = 3  # sentences between a pronoun and its name
 
 class Editor:
     def __init__(self, wordings: Sequence[Wording]) -> None:
-        self._wordings = wordings
-        self._text = " ".join(wording.sentence for wording in wordings)
+        self._wordings, self._names = wordings, Names(wordings)
+
+    def can_move(self, index: int) -> bool:
+        """Whether it can be edited to stand away from the sentence before it."""
+        return not self._wordings[index].has_loose_pronoun or bool(self.antecedent(index))
+
+    def summary(self, chosen: Sequence[int]) -> list[str]:
+        told: list[str] = []
+        for place, index in enumerate(chosen):
+            told.append(self.edited(index, " ".join(told), bool(place) and chosen[place - 1] == index - 1))
+        return told
 
     def edited(self, index: int, earlier: str, follows: bool) -> str:
         """The sentence, to be read after the text `earlier`. `follows` says that this ends as the article does here."""
@@ -47,7 +41,7 @@ class Editor:
         sentence = wording.sentence if follows else self.unconnected(index)
         if not follows and wording.has_loose_pronoun and (surname := self.antecedent(index)):
             sentence = _outside_quotations(_PRONOUN, sentence, surname)
-        return self._with_full_names(sentence, earlier)
+        return self._spelled_out(self._with_full_names(_CLUTTER.sub("", sentence), earlier), earlier)
 
     def unconnected(self, index: int) -> str:
         """Without a "But", a "however" or an "also"."""
@@ -62,9 +56,9 @@ class Editor:
         opening = re.split(r"\W", wording.bare)[0]
         if _IS_NO_STATEMENT(wording.unquoted):
             return sentence
-        if _IS_OPENER(opening):
+        if is_opener(opening) and opening not in ("That", "Not"):
             return f"The author argues that {wording.bare[0].lower()}{wording.bare[1:]}"
-        if opening in self._names and opening.lower() not in self._lower_case:
+        if self._names.is_name(opening):
             return f"The author argues that {wording.bare}"
         return re.sub(r"(?<=\w)\.$", ", the author argues.", sentence)  # its first word may need its capital
 
@@ -73,72 +67,59 @@ class Editor:
         if not _PRONOUN.search(self._wordings[index].unquoted):
             return None
         for before in reversed(self._wordings[max(0, index - _MAX_GAP) : index]):
-            surnames = {found[2] for found in _FULL_NAME.finditer(before.unquoted)}
-            surnames |= set(re.findall(r"\w+", before.unquoted)) & self._people.keys()
+            surnames = {found[2] for found in FULL_NAME.finditer(before.unquoted)}
+            surnames |= set(re.findall(r"\w+", before.unquoted)) & self._names.people.keys()
             if surnames:
                 surname = surnames.pop()
-                is_subject = re.search(rf"^(?:{_HONORIFIC})?{surname} [a-z]|{surname}{SPEAKS}", before.unquoted)
-                return surname if is_subject and not surnames and surname in self._people else None
+                is_subject = re.search(rf"^(?:{HONORIFIC})?{surname} [a-z]|{surname}{SPEAKS}", before.unquoted)
+                return surname if is_subject and not surnames and surname in self._names.people else None
             if before.has_speaker and not before.has_loose_pronoun:
                 return None
         return None
 
     def _with_full_names(self, sentence: str, earlier: str) -> str:
+        """Each person whom the summary has not named yet, as the article introduces them."""
         wording = Wording(sentence)
-        start = len(wording.connective)
-        for found in reversed(list(_ALONE.finditer(wording.unquoted))):
-            before = wording.bare[: found.start()]
+        text = wording.bare
+        for found in reversed(list(_MENTION.finditer(wording.unquoted))):
+            if not (person := self._names.people.get(found[2])):
+                continue
+            start = found.start() if found[1] or person.name.endswith(found[0]) else found.start(2)
+            before, name = text[:start], person.name
             is_known = re.search(rf"\b{found[2]}\b", f"{earlier} {before}")
-            if found[2] in self._people and not (
-                is_known or _is_modified(before) or _IS_A_LABEL(wording.bare, found.end())
-            ):
-                name = self._people[found[2]]
-                name = name if before else _capitalised(name)
-                sentence = sentence[: start + found.start()] + name + sentence[start + found.end() :]
+            is_introduced = start < found.start(2) and not found[1] and self._introduces(found[0], sentence)
+            if is_known or is_introduced or is_modified(before) or _IS_A_LABEL(text, found.end()):
+                continue
+            if person.description and _TAKES_A_DESCRIPTION(text, found.end()):
+                name += f", {person.description}{',' * (text[found.end()] == ' ')}"
+            text = before + (name if before else _capitalised(name)) + text[found.end() :]
+        return wording.connective + text
+
+    def _introduces(self, name: str, sentence: str) -> bool:
+        """Whether this is the sentence in which the article first has the name."""
+        first = next((each for each in self._wordings if name in each.sentence), None)
+        return not first or _CLUTTER.sub("", first.unconnected)[1:] in Wording(sentence).unconnected
+
+    def _spelled_out(self, sentence: str, earlier: str) -> str:
+        for short in dict.fromkeys(_ABBREVIATION.findall(sentence)):
+            long = self._names.abbreviations.get(short)
+            if long and not any(each in earlier for each in (short, long)) and long not in sentence:
+                sentence = _outside_quotations(re.compile(rf"\b{short}(?=[ ,.])"), sentence, f"{long} ({short})")
         return sentence
 
-    @cached_property
-    def _names(self) -> set[str]:
-        return {name for wording in self._wordings for name in wording.names}
 
-    @cached_property
-    def _lower_case(self) -> set[str]:
-        return set(re.findall(r"\b[a-z]+\b", self._text))
+class Copier:
+    """In the editor's place, it changes nothing."""
 
-    @cached_property
-    def _people(self) -> dict[str, str]:
-        """By surname, as the article introduces them. A surname that two people share is left out."""
-        names: dict[str, dict[str, str]] = defaultdict(dict)
-        acts = Counter(re.findall(rf"({_WORD})(?={SPEAKS})", self._text))
-        acts.update(re.findall(rf"\b{_HONORIFIC}({_WORD})", self._text))
-        acts.update(re.findall(rf"({_WORD})(?:['’]s)?(?: [a-z]+){{1,3}} (?:s?he|his|her)\b", self._text))
-        for wording in self._wordings:
-            for found in _FULL_NAME.finditer(wording.bare):
-                before, first = wording.bare[: found.start()], found[1].split()[0]
-                if re.fullmatch(rf"{_OFFICE}|Mrs?|Ms", first) or _IS_OPENER(first) or first.lower() in self._lower_case:
-                    continue
-                title = _TITLE.search(before[-80:]) if _ENDS_IN_OFFICE.search(before[-30:]) else None
-                is_person = title or (acts[found[2]] and not _is_modified(before))
-                names[found[2]].setdefault(first, self._title(title) + found[1] if is_person else "")
-        return {surname: name for surname, own in names.items() if len(own) == 1 for name in own.values() if name}
+    def __init__(self, wordings: Sequence[Wording]) -> None:
+        self._wordings = wordings
 
-    def _title(self, found: re.Match[str] | None) -> str:
-        """Empty where more words belong to it than were found, as in "his former campaign adviser"."""
-        if not found or not re.search(
-            r"(?:^|[,;] |\b(?:by|with|from|that|to|said|when|after|against|on) )$", found.string[: found.start()]
-        ):
-            return ""
-        opening = re.split(r"\W", found[0])[0]
-        if opening in ("Former", "Acting", "Then", "Ex"):
-            return found[0][0].lower() + found[0][1:]
-        return found[0] if found.start() or opening in self._names or opening in _OFFICE else ""
+    def can_move(self, index: int) -> bool:
+        wording = self._wordings[index]
+        return wording.unconnected == wording.sentence and not wording.has_loose_pronoun
 
-
-def _is_modified(before: str) -> bool:
-    """Whether the words before a name make it part of a longer one, or the name of a thing."""
-    if _IS_OPENER(before.strip()):
-        return before in ("The ", "A ", "In ")
-    return bool(_NO_PERSON_FOLLOWS.search(before[-30:]) or _ENDS_IN_OFFICE.search(before[-30:]))
+    def edited(self, index: int, earlier: str, follows: bool) -> str:
+        return self._wordings[index].sentence
 
 
 def _capitalised(sentence: str) -> str:
@@ -146,5 +127,7 @@ def _capitalised(sentence: str) -> str:
 
 
 def _outside_quotations(pattern: re.Pattern[str], sentence: str, replacement: str) -> str:
-    found = pattern.search(Wording(sentence).unquoted)
-    return sentence[: found.start()] + replacement + sentence[found.end() :] if found else sentence
+    wording = Wording(sentence)
+    if not (found := pattern.search(wording.unquoted)):
+        return sentence
+    return wording.connective + wording.bare[: found.start()] + replacement + wording.bare[found.end() :]

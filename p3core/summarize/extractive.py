@@ -7,15 +7,14 @@ from typing import Any
 import numpy as np
 
 from p3core.inference.selection import Output
-from p3core.summarize.chooser import Chooser, Reading
-from p3core.summarize.cues import Article
+from p3core.summarize.chooser import Choice, Chooser, Reading
+from p3core.summarize.editor import Copier
 from p3core.summarize.lead import bounded, opening
 from p3core.summarize.method import Summarizer
-from p3core.summarize.wording import Wording
 
 WORDS = 90
 CANDIDATES = 12  # that the guide reads
-STANCE_WEIGHT = 3.0  # of the guide's probability that a candidate is read as its article is, beside the chooser's merit
+STANCE_WEIGHT = 2.0  # of the guide's probability that a candidate is read as its article is, beside the chooser's merit
 
 
 class Extractive(Summarizer):
@@ -35,23 +34,20 @@ class Extractive(Summarizer):
     def chooser(self) -> Chooser:
         return Chooser(self.tools.chooser.folder, None)
 
-    def write(self, texts: list[str]) -> list[Output]:
-        return [Output(self.extract(text, self.chooser.read(Article(text)))) for text in texts]
+    def write(self, texts: list[str], headlines: Sequence[str | None]) -> list[Output]:
+        readings = map(self.chooser.read, texts, headlines)
+        return [Output(self.chosen(*each)) for each in zip(texts, readings, strict=True)]
 
-    def extract(self, text: str, reading: Reading) -> str:
-        parts = reading.article.parts
-        choices = reading.choices(self.words, lambda index: can_be_copied(reading.article.wordings[index]))[:CANDIDATES]
-        candidates = [" ".join(parts[index] for index in choice.chosen) for choice in choices]
-        if not choices:
-            return bounded(opening(parts, self.words), self.words)
-        return bounded([candidates[self.by_the_guide(text, candidates, [each.merit for each in choices])]], self.words)
+    def chosen(self, text: str, reading: Reading) -> str:
+        if not (choices := reading.choices(self.words, Copier(reading.article.wordings))[:CANDIDATES]):
+            return bounded(opening(reading.article.parts, self.words), self.words)
+        return bounded(list(self.best(text, choices).told), self.words)
+
+    def best(self, text: str, choices: list[Choice]) -> Choice:
+        candidates = [" ".join(choice.told) for choice in choices]
+        return choices[self.by_the_guide(text, candidates, [choice.merit for choice in choices])]
 
     def by_the_guide(self, text: str, candidates: list[str], merits: Sequence[float]) -> int:
         """The candidate that does best once its stance counts too."""
         article, *read = self.tools.guide.probabilities([text, *candidates])
         return int(np.argmax(np.add(merits, STANCE_WEIGHT * np.array(read)[:, article.argmax()])))
-
-
-def can_be_copied(wording: Wording) -> bool:
-    """Away from the sentence before it."""
-    return wording.unconnected == wording.sentence and not wording.has_loose_pronoun

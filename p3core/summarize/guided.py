@@ -4,18 +4,18 @@ As `guided:METHOD`, that method writes the sentences instead, and the checker me
 """
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 from p3core.inference.selection import NO_ANSWER, Output
 from p3core.summarize.chooser import Chooser, Reading
-from p3core.summarize.cues import Article
 from p3core.summarize.draft import Drafting
+from p3core.summarize.encoder import WordEncoder
 from p3core.summarize.extractive import CANDIDATES, Extractive
 from p3core.summarize.faithfulness import MIN_SUPPORT
 from p3core.summarize.lead import bounded, opening
 from p3core.summarize.method import Tools, without_cut_off_end
-from p3core.summarize.prompted import PromptedRubric
 
 DRAFTS = 4
 MENDING_COST = 2.0  # of each sentence that a draft loses, beside the guide's weight
@@ -48,34 +48,31 @@ class Guided(Extractive):
     @property
     def checkpoints(self) -> list[str]:
         own = [self.tools.chooser.card.settings["encoder"], self.tools.entailment_checkpoint]
-        return own + (self.writer.checkpoints if self.writer else [])
+        return [*dict.fromkeys(own)] + (self.writer.checkpoints if self.writer else [])
 
     @cached_property
     def chooser(self) -> Chooser:
-        return Chooser(self.tools.chooser.folder, self.tools.chooser.card.settings["encoder"])
+        return Chooser(self.tools.chooser.folder, WordEncoder(self.tools.chooser.card.settings["encoder"]))
 
-    def write(self, texts: list[str]) -> list[Output]:
-        readings = [self.chooser.read(Article(text)) for text in texts]
+    def write(self, texts: list[str], headlines: Sequence[str | None]) -> list[Output]:
         if not self.writer:
-            return [Output(self._edited(*each)) for each in zip(texts, readings, strict=True)]
+            return super().write(texts, headlines)
+        readings = list(map(self.chooser.read, texts, headlines))
         drafts = self.writer.drafts(list(map(self._source, readings)), DRAFTS)
-        return [self.mended(*each) for each in zip(texts, readings, drafts, strict=True)]
+        return [self.mended(*each, self.writer.is_large) for each in zip(texts, readings, drafts, strict=True)]
 
-    def _edited(self, text: str, reading: Reading) -> str:
+    def chosen(self, text: str, reading: Reading) -> str:
         drafting = Drafting(reading, lambda: self.tools.entailment)
-        if not (choices := reading.choices(self.words, drafting.can_be_edited)[:CANDIDATES]):
-            return self.extract(text, reading)
-        candidates = [" ".join(drafting.edited(choice.chosen)) for choice in choices]
-        best = choices[self.by_the_guide(text, candidates, [choice.merit for choice in choices])]
-        return bounded(drafting.edited(best.chosen, is_checked=True), self.words)
+        if not (choices := reading.choices(self.words, drafting.editor)[:CANDIDATES]):
+            return super().chosen(text, reading)
+        return bounded(drafting.finished(self.best(text, choices), is_checked=True), self.words)
 
-    def mended(self, text: str, reading: Reading, drafts: list[str]) -> Output:
+    def mended(self, text: str, reading: Reading, drafts: list[str], is_lenient: bool = False) -> Output:
         """The best of another writer's drafts once it is checked, or else a summary of the chooser's."""
-        is_large = isinstance(self.writer, PromptedRubric) and bool(self.tools.language_model.url)
-        drafting = Drafting(reading, lambda: self.tools.entailment, is_lenient=is_large)
+        drafting = Drafting(reading, lambda: self.tools.entailment, is_lenient)
         written = [_whole_sentences(draft, reading.article.parts) for draft in drafts]
         if not (kept := [(draft, found) for draft in written if (found := drafting.mended(draft))]):
-            return Output(self._edited(text, reading), drafting.checker.verdict(drafts) if any(drafts) else NO_ANSWER)
+            return Output(self.chosen(text, reading), drafting.checker.verdict(drafts) if any(drafts) else NO_ANSWER)
         candidates = [" ".join(found) for _, found in kept]
         merits = [
             -MENDING_COST * len(set(draft) - set(found)) - at / len(kept) for at, (draft, found) in enumerate(kept)

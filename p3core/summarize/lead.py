@@ -1,5 +1,6 @@
 """`lead`: the article's opening sentences, the trivial baseline."""
 
+from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
 
@@ -29,7 +30,7 @@ class Lead(Summarizer):
     def settings(self) -> dict[str, Any]:
         return super().settings or {"sentences": SENTENCES}
 
-    def write(self, texts: list[str]) -> list[Output]:
+    def write(self, texts: list[str], headlines: Sequence[str | None]) -> list[Output]:
         words = self.tools.words
         chosen = (opening(parts, words) if words else parts[:SENTENCES] for parts in map(own_sentences, texts))
         return [Output(bounded(parts, words)) for parts in chosen]

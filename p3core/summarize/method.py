@@ -69,8 +69,16 @@ class Summarizer(Method):
     def settings(self) -> dict[str, Any]:
         return {"words": self.tools.words} if self.tools.words else {}
 
-    def __call__(self, texts: Sequence[str | None]) -> list[Output]:
-        """An output for each text. One that is as short as a summary is its own, marked as a fallback."""
+    @property
+    def is_large(self) -> bool:
+        """Whether a large language model writes, whose sentences join more facts than the checker can follow."""
+        return False
+
+    def __call__(self, texts: Sequence[str | None], headlines: Sequence[str | None] = ()) -> list[Output]:
+        """An output for each text. One that is as short as a summary is its own, marked as a fallback.
+
+        The `headlines`, where there are any, help some methods to find the main news.
+        """
         outputs: dict[int, Output] = {}
         for index, text in enumerate(texts):
             prose = " ".join(own_sentences(text or ""))
@@ -80,13 +88,14 @@ class Summarizer(Method):
                 outputs[index] = Output(prose, f"the text has under {MIN_WORDS} words, so it is its own summary")
         rest = {index: text for index, text in enumerate(texts) if text and index not in outputs}
         if rest:
-            outputs |= zip(rest, self.write(list(rest.values())), strict=True)
+            titles = [headlines[index] if headlines else None for index in rest]
+            outputs |= zip(rest, self.write(list(rest.values()), titles), strict=True)
         return [outputs[index] for index in range(len(texts))]
 
-    def write(self, texts: list[str]) -> list[Output]:
+    def write(self, texts: list[str], headlines: Sequence[str | None]) -> list[Output]:
         """By default, each text's first draft."""
         return [Output(best) if best else Output(None, NO_ANSWER) for best, *_ in self.drafts(texts, 1)]
 
     def drafts(self, texts: list[str], count: int) -> list[list[str]]:
         """Up to `count` candidates for each text, best first. A method defines this or `write`."""
-        return [[output.text or ""] for output in self.write(texts)]
+        return [[output.text or ""] for output in self.write(texts, [None] * len(texts))]

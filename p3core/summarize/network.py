@@ -34,7 +34,7 @@ def shapes(
 def read(xp: Any, weights: Weights, cues: Array, words: Array, meanings: Array, is_real: Array) -> tuple[Array, Array]:
     """Each sentence's state and outputs. The inputs are [articles, sentences, ...], and `is_real` marks no padding."""
     parts = [cues, WORD_SCALE * _bag(weights["words"], words), meanings @ weights["meanings"]]
-    own = _layer(weights, "own", xp.concatenate(parts, -1)).clip(0) * is_real[..., None]
+    own = layer(weights, "own", xp.concatenate(parts, -1)).clip(0) * is_real[..., None]
     seen, sums = is_real.cumsum(1)[..., None], own.cumsum(1)
     nothing = own[:, :1] * 0
     around = [
@@ -44,14 +44,14 @@ def read(xp: Any, weights: Weights, cues: Array, words: Array, meanings: Array, 
         (sums - own) / seen,  # the article so far
         sums[:, -1:] / seen[:, -1:] + nothing * is_real[..., None],  # and all of it
     ]
-    states = own + _layer(weights, "context", xp.concatenate(around, -1)).clip(0)
-    return states, _layer(weights, "sentence", states)
+    states = own + layer(weights, "context", xp.concatenate(around, -1)).clip(0)
+    return states, layer(weights, "sentence", states)
 
 
 def follow(xp: Any, weights: Weights, states: Array, last: Array, cues: Array, nouns: Array) -> Array:
     """The outputs for sentences as the next after `last`, whose state is zeros at a summary's start."""
     parts = [states, last + states * 0, cues, _bag(weights["nouns"], nouns)]
-    return _layer(weights, "step", _layer(weights, "pair", xp.concatenate(parts, -1)).clip(0))
+    return layer(weights, "step", layer(weights, "pair", xp.concatenate(parts, -1)).clip(0))
 
 
 def _bag(table: Array, keys: Array) -> Array:
@@ -59,5 +59,5 @@ def _bag(table: Array, keys: Array) -> Array:
     return (table[keys] * is_key).sum(-2)
 
 
-def _layer(weights: Weights, name: str, inputs: Array) -> Array:
+def layer(weights: Weights, name: str, inputs: Array) -> Array:
     return inputs @ weights[name] + weights[f"{name}_bias"]

@@ -1,12 +1,12 @@
 """`p3sum`: guided simplex diffusion, from noise or, as `p3sum:METHOD`, from that method's summary."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from p3core.diffusion.settings import SAMPLING, DiffusionRecipe, Sampling
 from p3core.inference.selection import Output
-from p3core.summarize.cues import Article
 from p3core.summarize.guided import Guided
 from p3core.summarize.method import Summarizer, Tools
 from p3core.text.hashing import number
@@ -105,7 +105,7 @@ class P3Sum(P3SumRaw):
     def checkpoints(self) -> list[str]:
         return super().checkpoints + Guided(self.tools).checkpoints
 
-    def write(self, texts: list[str]) -> list[Output]:
+    def write(self, texts: list[str], headlines: Sequence[str | None]) -> list[Output]:
         guided = Guided(self.tools)
-        readings = (guided.chooser.read(Article(text)) for text in texts)
+        readings = map(guided.chooser.read, texts, headlines)
         return [guided.mended(*each) for each in zip(texts, readings, self.drafts(texts, 1), strict=True)]

@@ -42,6 +42,10 @@ class Prompted(Summarizer):
         return [] if self.tools.language_model.url else [self.model_id]
 
     @property
+    def is_large(self) -> bool:
+        return bool(self.tools.language_model.url)
+
+    @property
     def _instruction(self) -> str:
         return self.instruction.format(words=self.tools.words or WORDS)
 

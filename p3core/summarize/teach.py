@@ -1,6 +1,6 @@
-"""Teaching the chooser."""
+"""Teaching the chooser's two networks."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,17 +13,18 @@ from torch.nn.utils.rnn import pad_sequence
 
 from p3core.inference.pretrained import on_device
 from p3core.sequences import in_batches
-from p3core.summarize import network
+from p3core.summarize import clarity, network
 from p3core.summarize.chooser import WEIGHTS
 from p3core.summarize.cues import BUCKETS
-from p3core.summarize.lessons import UNKNOWN, Lesson
+from p3core.summarize.lessons import UNKNOWN, Hearing, Lesson
+from p3core.summarize.lexicon import Lexicon
 from p3core.training.loop import Schedule, batches, fit
 
 _BEST = network.SENTENCE_OUTPUTS.index("best")
 
 
 class ChooserRecipe(NamedTuple):
-    epochs: int = 12
+    epochs: int = 8
     learning_rate: float = 4e-3
     width: int = 64
     rank: int = 8
@@ -37,6 +38,16 @@ class ChooserRecipe(NamedTuple):
 FURTHER = ChooserRecipe(epochs=4, learning_rate=1e-3, decay=2e-2)  # for a chooser that is already taught
 
 
+class ClarityRecipe(NamedTuple):
+    epochs: int = 3
+    learning_rate: float = 3e-3
+    width: int = 64
+    rank: int = 24
+    word_dropout: float = 0.05
+    decay: float = 2e-4
+    seed: int = 0
+
+
 def teach(
     lessons: Sequence[Lesson],
     recipe: ChooserRecipe,
@@ -46,7 +57,11 @@ def teach(
     minutes: float | None,
 ) -> float:
     """Write the weights to `folder`, and return the share of the steps done. `start` has weights to go on from."""
-    weights = _loaded(start) if start else _fresh(lessons[0], recipe)
+    first = lessons[0]
+    shapes = network.shapes(
+        first.cues.shape[-1], first.step_cues.shape[-1], first.meanings.shape[-1], BUCKETS, recipe.width, recipe.rank
+    )
+    weights = _loaded(start) if start else _fresh(shapes, recipe.seed)
     lessons = _without_rare_words(lessons, weights, recipe.min_uses)
     anchors = {name: on_device(weights[name].detach().clone()) * bool(start) for name in weights}
     schedule = Schedule(recipe.epochs, 16, recipe.learning_rate, recipe.seed, is_mixed=False)
@@ -57,8 +72,40 @@ def teach(
         return _losses(dict(weights), step, recipe).sum(1).mean() + recipe.decay * drift
 
     done = fit("Teaching the summariser", weights, steps, loss, schedule, state, minutes)
-    save_file({name: weight.detach().half().cpu().numpy() for name, weight in weights.items()}, folder / WEIGHTS)
+    _save(weights, folder / WEIGHTS)
     return done / len(steps)
+
+
+def teach_clarity(hearings: Sequence[Hearing], recipe: ClarityRecipe, folder: Path, state: Path) -> None:
+    """With the encoder's states and without. `folder` has the lexicon, and gets the weights."""
+    blind = [each._replace(words=each.words._replace(states=each.words.states[:, :0])) for each in hearings]
+    for own, name in ((hearings, clarity.file_name(True)), (blind, clarity.file_name(False))):
+        _teach_clarity(own, recipe, folder / name, checkpoint := state.with_name(f"{state.stem}-{name}"))
+        checkpoint.unlink()
+
+
+def _teach_clarity(hearings: Sequence[Hearing], recipe: ClarityRecipe, file: Path, state: Path) -> None:
+    vectors = on_device(Lexicon(file.parent).vectors)
+    weights = _fresh(clarity.shapes(hearings[0].words, vectors.shape[1], recipe.width, recipe.rank), recipe.seed)
+    schedule = Schedule(recipe.epochs, 64, recipe.learning_rate, recipe.seed, is_mixed=False)
+
+    def loss(step: list[Hearing]) -> Tensor:
+        rows, cues, states, setting, is_real = map(on_device, clarity.padded([each.words for each in step]))
+        rows = rows * (torch.rand_like(is_real) > recipe.word_dropout)
+        marks, faults = clarity.read(torch, dict(weights), vectors, rows, cues, states, setting, is_real)
+        marked = np.zeros(marks.shape, np.float32)
+        for row, each in enumerate(step):
+            marked[row, each.dangling] = 1
+        by_word = binary_cross_entropy_with_logits(marks, on_device(marked), is_real, reduction="sum")
+        by_sentence = binary_cross_entropy_with_logits(
+            faults, on_device([each.faults for each in step]).float(), reduction="sum"
+        )
+        size = sum(weight.square().sum() for weight in weights.values())
+        return (by_word / 2 + by_sentence) / len(step) + recipe.decay * size
+
+    steps = batches(hearings, lambda each: len(each.words.rows), schedule)
+    fit("Teaching the model of clarity", weights, steps, loss, schedule, state)
+    _save(weights, file)
 
 
 def losses(folder: Path, lessons: Sequence[Lesson]) -> list[float]:
@@ -73,14 +120,17 @@ def _loaded(folder: Path) -> torch.nn.ParameterDict:
     )
 
 
-def _fresh(lesson: Lesson, recipe: ChooserRecipe) -> torch.nn.ParameterDict:
-    torch.manual_seed(recipe.seed)
-    sizes = (lesson.cues.shape[-1], lesson.step_cues.shape[-1], lesson.meanings.shape[-1])
-    shapes = network.shapes(*sizes, BUCKETS, recipe.width, recipe.rank)
+def _fresh(shapes: Mapping[str, tuple[int, ...]], seed: int) -> torch.nn.ParameterDict:
+    torch.manual_seed(seed)
     scales = {
-        name: 0 if name in ("words", "nouns") or len(shape) == 1 else shape[0] ** -0.5 for name, shape in shapes.items()
+        name: 0 if name in ("words", "nouns") or len(shape) == 1 else max(shape[0], 1) ** -0.5
+        for name, shape in shapes.items()
     }
     return torch.nn.ParameterDict({name: scales[name] * torch.randn(shape) for name, shape in shapes.items()})
+
+
+def _save(weights: torch.nn.ParameterDict, file: Path) -> None:
+    save_file({name: weight.detach().half().cpu().numpy() for name, weight in weights.items()}, file)
 
 
 def _without_rare_words(lessons: Sequence[Lesson], weights: torch.nn.ParameterDict, min_uses: int) -> list[Lesson]:

@@ -8,7 +8,7 @@ from p3core.text import facts
 
 CONNECTIVE = re.compile(
     r"(?:(?:But|And|Yet|Thus|Hence)(?! (?:yet|so|for|then again)\b),?|And (?:yet|so),?|So,"
-    r"|So(?= (?:the|it|if|when|while|now)\b)"
+    r"|(?:So|Still)(?= (?:the|it|if|when|while|now)\b)"
     r"|(?:Still|However|Meanwhile|Indeed|Instead|Nevertheless|Nonetheless|Moreover|Furthermore|Also|Thus|Therefore"
     r"|Besides|Additionally|Similarly|Likewise|Finally|First|Second|Third|Well|Again|Rather|Plus|Even so|That said"
     r"|In (?:fact|short|addition|other words|the meantime|any case|any event|contrast)|By contrast|Of course|After all"
@@ -18,7 +18,9 @@ ASIDE = re.compile(
     r", (?:however|though|meanwhile|nevertheless|for (?:example|instance)|on the other hand)(?:,|(?=\.$))"
 )
 _TIE = re.compile(rf"{ASIDE.pattern}|(?<!\bbut)(?<!\band)(?<![,;]) also(?! known| called)(?= )")
-SPEAKS = r" (?:also )?(?:said|says|told|added|wrote|argue[ds]|tweeted|noted|continued|explained|warn(?:ed|s))\b"
+SPEAKS = (
+    r" (?:also )?(?:said|says|told|wrote|writes|(?:argue|note)[ds]|tweeted|continued|(?:add|explain|warn)(?:ed|s))\b"
+)
 _SPEAKER = re.compile(
     rf"\b(?!(?:He|She|They|It) )([A-Z][\w'’-]+)(?:, [^,]{{1,80}},)?(?: has| had)?{SPEAKS}"
     r"|(?:[,_] said|[Aa]ccording to) (?:[A-Z][\w.'’-]* )*([A-Z][\w'’-]+)"
@@ -31,6 +33,7 @@ _POINTER = re.compile(r"(?i)(?:it|they|th(?:is|at|ese|ose)|such|both|its|their|h
 _NEEDS_THE_LAST = re.compile(
     r"^(?:They|Their|Th(?:is|at|ese|ose)(?! (?:week|month|year|morning|who)\b)|Such|Another|Other|Then|Both|Especially"
     r"|Which|Or|Nor|Neither|No(?=,)|Yes|Here|Likely(?=,)|It(?:['’]s| is| was) also)\b|^.{0,20}\bsuch an?\b"
+    r"|^Because [^,]*$"
     r"|\b(?:such(?! as\b| an?\b| that\b)|however|the (?:latter|following))\b"
 )
 _DEMONSTRATIVE = re.compile(
@@ -46,8 +49,12 @@ _COMPLETES = frozenset(["of", "that", "who", "which", "to", "between"])  # "the 
 _STEM = 5  # letters
 
 
+def stem(word: str) -> str:
+    return word.removesuffix("s")[:_STEM]
+
+
 def stems(words: list[str]) -> set[str]:
-    return {word.removesuffix("s")[:_STEM] for word in words if len(word) > 2}
+    return {stem(word) for word in words if len(word) > 2}
 
 
 class Wording:

@@ -57,12 +57,10 @@ class _Summaries(OutputKind):
 
     def with_inputs(self, warehouse: Warehouse, jobs: list[Row]) -> list[Row]:
         """Texts are read a batch at a time, unless the jobs bring their own."""
-        if "text" in jobs[0]:
-            return jobs
-        return [job | {"text": found["text"]} for job, found in zip(jobs, with_texts(warehouse, jobs), strict=True)]
+        return jobs if "text" in jobs[0] else with_texts(warehouse, jobs)
 
     def write(self, methods: Methods, name: str, jobs: list[Row]) -> list[Output]:
-        return methods.summarizer(name)([job["text"] for job in jobs])
+        return methods.summarizer(name)([job["text"] for job in jobs], [job["headline"] for job in jobs])
 
     def columns(self, output: Output) -> Row:
         return super().columns(output) | {"is_fallback": bool(output.text and output.reason)}
@@ -90,7 +88,8 @@ SUMMARIES, FLIPS = _Summaries(), _Flips()
 
 
 def summary_jobs(articles: list[Row]) -> list[Row]:
-    return [{"article_id": row["article_id"], "input_hash": row["text_hash"], "text": row["text"]} for row in articles]
+    brought = ("article_id", "text", "headline")
+    return [{name: row[name] for name in brought} | {"input_hash": row["text_hash"]} for row in articles]
 
 
 def flip_job(article: Row) -> Row:

@@ -158,7 +158,8 @@ def _outputs(write: Callable[[list[Row]], list[Output]], rows: list[Row]) -> lis
 
 
 def _stored(job: Row) -> Row:
-    return {name: value for name, value in job.items() if name not in ("text", "has_failed")}
+    read = ("text", "headline") if "text" in job else ()  # only a flip stores its headline
+    return {name: value for name, value in job.items() if name not in (*read, "has_failed")}
 
 
 def _reject(row: Row) -> Row:

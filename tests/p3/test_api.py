@@ -23,6 +23,12 @@ def test_each_text_gets_a_row_in_order():
     summary, nothing = p3.summarize([ARTICLE, None], method="extractive", support=True)
     assert summary["article_stance"] == summary["summary_stance"] and summary["sentences"][0]["support"] == 1
     assert (nothing["summary"], nothing["reason"]) == (None, "the article has no text")
+    (steered,) = p3.summarize(
+        [ARTICLE], method="extractive", words=50, headlines=["Chamber of commerce weighs a lawsuit"]
+    )
+    assert "lawsuit" in steered["summary"]
+    with pytest.raises(InputError, match="one headline for each text"):
+        p3.summarize([ARTICLE], headlines=[])
     (flipped,) = p3.flip(["Senate passes gun safety bill"], to="Right")
     assert "gun" in flipped["flipped"] and "safety" not in flipped["flipped"] and flipped["is_machine_written"]
     assert p3.stance([]) == p3.summarize([]) == p3.flip([], "left") == []

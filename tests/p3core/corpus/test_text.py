@@ -43,7 +43,7 @@ def test_near_duplicates_and_excerpts_share_a_fingerprint_and_other_texts_none()
 
 def test_furniture_and_datelines_are_not_prose():
     assert len(paragraphs(ARTICLE)) == 4
-    assert paragraphs("WASHINGTON (Reuters) - The vote failed.\n\nBy Ann Lee\n\n(Reporting by Ann Lee.)") == [
+    assert paragraphs("NEW YORK/WASHINGTON (Reuters) - The vote failed.\n\nBy Ann Lee\n\n(Reporting by Ann Lee.)") == [
         "The vote failed."
     ]
     assert paragraphs("Council raises the wage") == ["Council raises the wage"]

@@ -31,6 +31,28 @@ def test_a_surname_gets_its_full_name_only_where_that_is_certain(sentence, expec
     assert editor(sentence).edited(2, "", False) == (expected or sentence)
 
 
+@pytest.mark.parametrize(
+    ("before", "sentence", "expected"),
+    [
+        (
+            "Ida Voss, an economist at Harrow College, said little.",
+            "Prices will rise, Voss said.",
+            "Prices will rise, Ida Voss, an economist at Harrow College, said.",
+        ),
+        (
+            "The Harrow Farm Bureau (HFB) met.",
+            "The HFB backs the HFB plan.",
+            "The Harrow Farm Bureau (HFB) backs the HFB plan.",
+        ),
+        ("Harrow Farms (HFB) met.", "The HFB backs it.", None),
+        ("President Hale spoke, and Mary Hale said nothing.", "Hale signed it.", None),
+        ("Shares fell.", "Harrow Corp HRW, -0.05% said so , and left .", "Harrow Corp said so, and left."),
+    ],
+)
+def test_people_and_abbreviations_are_introduced_as_the_article_has_them(before, sentence, expected):
+    assert editor(before, sentence).edited(3, "", False) == (expected or sentence)
+
+
 def test_a_name_is_introduced_once_and_a_connective_stays_beside_what_it_connects():
     assert editor("But Quill lost.").edited(2, "Dana Quill ran.", True) == "But Quill lost."
 

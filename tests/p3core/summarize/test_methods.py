@@ -84,6 +84,24 @@ def test_a_text_with_no_usable_sentence_still_gets_a_bounded_summary(tools, text
         assert 0 < len(summarizer(method, tools)([text])[0].text.split()) <= 180
 
 
+@pytest.mark.parametrize("method", ["guided", "extractive"])
+def test_the_headline_steers_the_choice_and_is_cut_from_a_text_that_runs_on_from_it(tools, method):
+    write = summarizer(method, replace(tools, words=50))
+    headlines = ["Chamber of commerce weighs a lawsuit", "Raise covers 40,000 workers from July"]
+    first, second = write([ARTICLE] * 2, headlines)
+    assert "lawsuit" in first.text and "lawsuit" not in second.text and "40,000" in second.text
+    text = "\n\n".join(sentences(ARTICLE))
+    assert write([f"{headlines[0]} {text}"], headlines[:1]) == write([text], headlines[:1])
+
+
+@pytest.mark.parametrize("method", ["guided", "extractive"])
+def test_a_sentence_is_clearer_once_the_reader_has_met_what_it_points_at(tools, method):
+    reading = summarizer(method, tools).chooser.read(COLUMN, None)
+    bees, tax, plan = ((at, reading.article.parts[at]) for at in (0, 4, 5))
+    lost, met = (np.exp(reading.is_faultless([told], [plan])[0, 0]) for told in (bees, tax))
+    assert lost < 0.5 < met
+
+
 def test_the_guide_chooses_among_the_candidates(tools):
     class Guide:
         def probabilities(self, texts):
@@ -153,7 +171,7 @@ def test_neither_a_title_nor_a_stray_apostrophe_moves_a_sentences_end():
 def test_extractive_gives_the_articles_own_sentences_in_order(tools):
     (output,) = SUMMARIZERS["extractive"](tools)([ARTICLE])
     places = [sentences(ARTICLE).index(sentence) for sentence in sentences(output.text)]
-    assert places[0] == 0 and places == sorted(places) and 1 < len(places) < 5
+    assert places[0] == 0 and places == sorted(places) and 1 < len(places) <= 5
 
 
 @pytest.mark.parametrize(

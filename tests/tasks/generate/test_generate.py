@@ -135,13 +135,13 @@ def test_one_bad_article_is_rejected_and_costs_its_batch_nothing(warehouse, monk
     ingest(warehouse, [*corpus(2), row(9, text=f"Poison. {prose(9)}")])
     write = Extractive.write
     monkeypatch.setattr(
-        Extractive, "write", lambda self, texts: 1 / 0 if "Poison" in str(texts) else write(self, texts)
+        Extractive, "write", lambda self, texts, titles: 1 / 0 if "Poison" in str(texts) else write(self, texts, titles)
     )
     summarize_all(warehouse)
     assert warehouse.rows("SELECT count(*) AS n, count(summary) AS written FROM summaries") == [{"n": 7, "written": 6}]
     assert ["ZeroDivisionError" in each["reason"] for each in warehouse.rows("FROM rejects")] == [True]
 
-    monkeypatch.setattr(Extractive, "write", lambda self, texts: 1 / 0)
+    monkeypatch.setattr(Extractive, "write", lambda self, texts, titles: 1 / 0)
     with pytest.raises(ZeroDivisionError):  # no article is to blame, so none is given up
         summarize_all(warehouse, replace(EXTRACTIVE, summary_words=20))
     assert len(warehouse.rows("FROM rejects")) == 1
@@ -150,8 +150,8 @@ def test_one_bad_article_is_rejected_and_costs_its_batch_nothing(warehouse, monk
 def test_an_output_that_failed_is_tried_again_until_it_is_written(warehouse, monkeypatch):
     ingest(warehouse, [row(1), row(2)])
     faults = (
-        lambda self, texts: [Output(None, NO_ANSWER)] * len(texts),
-        lambda self, texts: 1 / 0,  # a batch of articles that failed before does not end the run
+        lambda self, texts, titles: [Output(None, NO_ANSWER)] * len(texts),
+        lambda self, texts, titles: 1 / 0,  # a batch of articles that failed before does not end the run
     )
     for write, reason in zip((*faults, Extractive.write), (NO_ANSWER, "ZeroDivisionError", "None"), strict=True):
         monkeypatch.setattr(Extractive, "write", write)
@@ -160,7 +160,7 @@ def test_an_output_that_failed_is_tried_again_until_it_is_written(warehouse, mon
 
 
 def test_a_batch_of_one_that_ran_out_of_memory_is_written_by_the_next_run(warehouse, monkeypatch):
-    def run_out(self, texts):
+    def run_out(self, texts, titles):
         raise RuntimeError("CUDA failed with error out of memory")
 
     ingest(warehouse, [row(1)])
@@ -174,9 +174,9 @@ def test_a_time_budget_takes_the_newest_first_and_leaves_the_rest_for_the_next_r
     ingest(warehouse, corpus(10))
     write = Extractive.write
 
-    def write_and_run_out(self, texts):
+    def write_and_run_out(self, texts, titles):
         run.deadline = time.monotonic()
-        return write(self, texts)
+        return write(self, texts, titles)
 
     monkeypatch.setattr(Extractive, "batch_size", 3)
     monkeypatch.setattr(Extractive, "write", write_and_run_out)

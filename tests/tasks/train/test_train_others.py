@@ -42,7 +42,9 @@ def test_p3sum_learns_from_another_method_and_its_sweep_is_stored(warehouse, tmp
         methods = ("p3sum-raw:lead", "p3sum-unguided", "p3sum")
         trial = Trial(methods=methods, is_thorough=False, weights=(50, 100), steps=(2,))
         drafted, write = [], Lead.write
-        monkeypatch.setattr(Lead, "write", lambda self, texts: drafted.extend(texts) or write(self, texts))
+        monkeypatch.setattr(
+            Lead, "write", lambda self, texts, titles: drafted.extend(texts) or write(self, texts, titles)
+        )
         evaluate_summaries(run, replace(settings, limit=3), trial)
     assert len(drafted) == 3
     assert warehouse.rows("SELECT n_train FROM models WHERE role = 'p3sum' AND is_current") == [{"n_train": 12}]
