@@ -9,13 +9,17 @@ from p3core.errors import InputError
 
 FAILED, BAD_INPUT, DEGRADED = 1, 2, 3  # exit codes
 
-Warehouse = Annotated[str | None, typer.Option(metavar="FOLDER", help="The warehouse. By default ./p3-warehouse.")]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+Warehouse = Annotated[
+    str | None, typer.Option(metavar="FOLDER", help="The warehouse's folder. By default ./p3-warehouse.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object per line.")]
 Input = Annotated[str, typer.Argument(metavar="INPUT", help="A text file, - for standard input, a URL or any dump.")]
 Columns = Annotated[
     list[str] | None, typer.Option("--column", metavar="FIELD=NAME", help="Read a field from this column: text=body.")
 ]
-DayFirst = Annotated[bool | None, typer.Option("--day-first/--month-first", help="How to read 01/02/2024.")]
+DayFirst = Annotated[
+    bool | None, typer.Option("--day-first/--month-first", help="How to read a date such as 01/02/2024.")
+]
 Encoding = Annotated[
     str | None, typer.Option(metavar="NAME", help="The encoding of text files that are not UTF-8, such as cp1252.")
 ]
@@ -24,9 +28,9 @@ Group = Annotated[
 ]
 Outlets = Annotated[list[str] | None, typer.Option("--outlet", metavar="NAME", help="Collect only this outlet.")]
 Methods = Annotated[
-    list[str] | None, typer.Option("--method", metavar="METHOD", help="This method. It can be repeated.")
+    list[str] | None, typer.Option("--method", metavar="METHOD", help="A method to use. It can be repeated.")
 ]
-Words = Annotated[int | None, typer.Option(help="About how long a summary is to be. By default 90.")]
+Words = Annotated[int | None, typer.Option(help="A summary's approximate length. By default 90.")]
 
 
 def day(help_text: str) -> object:

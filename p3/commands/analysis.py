@@ -24,7 +24,10 @@ def search(
     outlet: Annotated[str | None, typer.Option(metavar="NAME", help="Only this outlet.")] = None,
     topic: Annotated[str | None, typer.Option(metavar="NAME", help="Only this topic.")] = None,
     sort: Annotated[Literal["date", "relevance"], typer.Option(help="Newest first, or most mentions.")] = "date",
-    limit: Annotated[int | None, typer.Option(min=0, help=f"By default {_SHOWN} as text, and else all.")] = None,
+    limit: Annotated[
+        int | None,
+        typer.Option(min=0, help=f"The most results. By default {_SHOWN} as text, and all in other formats."),
+    ] = None,
     form: Annotated[Literal["text", "csv", "jsonl", "parquet"], typer.Option("--format")] = "text",
     warehouse: options.Warehouse = None,
 ) -> None:
@@ -53,13 +56,14 @@ def brief(
     since: Since = None,
     until: Until = None,
     out: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", file_okay=False, help="By default brief- and the subject.")
+        Path | None,
+        typer.Option(metavar="FOLDER", file_okay=False, help="The folder to write. By default brief-SUBJECT."),
     ] = None,
     charts: Annotated[Literal["png", "svg"], typer.Option(help="The format of the charts.")] = "png",
-    tables: Annotated[Literal["csv", "xlsx"], typer.Option(help="A CSV file each, or one workbook.")] = "csv",
+    tables: Annotated[Literal["csv", "xlsx"], typer.Option(help="A CSV file per table, or one workbook.")] = "csv",
     warehouse: options.Warehouse = None,
 ) -> None:
-    """Write one page on how the sides covered a subject, with its charts and tables for slides."""
+    """Write one page on how the sides covered a subject. It comes with charts and tables for slides."""
     from p3.terminal import plain
     from tasks.publish.brief import write_brief
     from tasks.publish.brief.subject import Subject

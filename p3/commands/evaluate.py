@@ -20,32 +20,46 @@ class Task(StrEnum):
 
 def evaluate(
     paths: Annotated[
-        list[str] | None, typer.Argument(metavar="[PATH]...", help="Dumps, in place of the warehouse's articles.")
+        list[str] | None, typer.Argument(metavar="[PATH]...", help="Files to evaluate on, instead of the warehouse.")
     ] = None,
-    task: Annotated[list[Task] | None, typer.Option(help="Only this one. It can be repeated.")] = None,
+    task: Annotated[list[Task] | None, typer.Option(help="Run only this task. It can be repeated.")] = None,
     method: options.Methods = None,
     versus: Annotated[
         list[str] | None, typer.Option(metavar="METHOD", help="Also give paired differences from this summary method.")
     ] = None,
-    split: Annotated[Literal["test", "validation", "train"], typer.Option(help="Of the warehouse.")] = "test",
-    limit: Annotated[int | None, typer.Option(help="Articles to summarise and flip. By default 100.")] = None,
+    split: Annotated[
+        Literal["test", "validation", "train"], typer.Option(help="The warehouse's split to use.")
+    ] = "test",
+    limit: Annotated[int | None, typer.Option(help="How many articles to test on. By default 100.")] = None,
     words: options.Words = None,
     judge: Annotated[
-        str | None, typer.Option(metavar="CHECKPOINT", help="A classifier, in place of p3's judge.")
+        str | None, typer.Option(metavar="CHECKPOINT", help="A classifier to grade stance with, instead of p3's judge.")
     ] = None,
-    faithfulness: Annotated[str | None, typer.Option(metavar="CHECKPOINT", help="An NLI model, or FactKB.")] = None,
+    faithfulness: Annotated[
+        str | None,
+        typer.Option(metavar="CHECKPOINT", help="The model that measures faithfulness: an NLI model, or FactKB."),
+    ] = None,
     reference: Annotated[
-        str | None, typer.Option(metavar="SOURCE", help="ROUGE against this alone. `prompted` writes them.")
+        str | None,
+        typer.Option(
+            metavar="SOURCE",
+            help="Compute ROUGE against only these references. `prompted` has the language model write them.",
+        ),
     ] = None,
     summaries: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Your own, with `summary` and `id` or `text`.")
+        str | None,
+        typer.Option(metavar="FILE", help="Your own summaries, with the columns `summary` and `id` or `text`."),
     ] = None,
-    name: Annotated[str, typer.Option(help="The method that your own summaries count as.")] = "own",
+    name: Annotated[str, typer.Option(help="The method name under which your own summaries are stored.")] = "own",
     export_sample: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write the sample's articles, and stop.")
+        Path | None, typer.Option(metavar="FILE", help="Write the sampled articles to a file, and stop.")
     ] = None,
-    weight: Annotated[list[float] | None, typer.Option(min=0, help="Sweep p3sum's guidance weight. Repeat it.")] = None,
-    steps: Annotated[list[int] | None, typer.Option(min=1, help="Sweep p3sum's steps. Repeat it.")] = None,
+    weight: Annotated[
+        list[float] | None, typer.Option(min=0, help="A guidance weight to try for p3sum. It can be repeated.")
+    ] = None,
+    steps: Annotated[
+        list[int] | None, typer.Option(min=1, help="A number of steps to try for p3sum. It can be repeated.")
+    ] = None,
     quick: Annotated[bool, typer.Option("--quick", help="Leave out faithfulness, fluency and timing.")] = False,
     column: options.Columns = None,
     day_first: options.DayFirst = None,

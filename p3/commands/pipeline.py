@@ -15,25 +15,28 @@ Until = Annotated[dt.date | None, options.day("Collect, summarise and flip only 
 
 
 def run(
-    paths: Annotated[list[str] | None, typer.Argument(metavar="[PATH]...", help="Dumps to ingest first.")] = None,
+    paths: Annotated[
+        list[str] | None, typer.Argument(metavar="[PATH]...", help="Files or folders of articles to ingest first.")
+    ] = None,
     sample: Annotated[bool, typer.Option("--sample", help=f"Run on invented news, in ./{samples.WAREHOUSE}.")] = False,
-    scrape: Annotated[bool, typer.Option("--scrape", help="Collect from AllSides, feeds and portals first.")] = False,
+    scrape: Annotated[bool, typer.Option("--scrape", help="Scrape AllSides, feeds and outlets' sites first.")] = False,
     only: Annotated[
         list[str] | None, typer.Option(metavar="STAGE", help="Run only this stage, such as flip. It can be repeated.")
     ] = None,
     from_stage: Annotated[
-        str | None, typer.Option("--from", metavar="STAGE", help="Run this stage and those that depend on it.")
+        str | None,
+        typer.Option("--from", metavar="STAGE", help="Run this stage and the later stages that depend on it."),
     ] = None,
     since: Since = None,
     until: Until = None,
     limit: Annotated[
-        int | None, typer.Option(help="Articles to summarise and flip, and to test on. By default 100.")
+        int | None, typer.Option(help="How many articles to summarise and flip, and to test on. By default 100.")
     ] = None,
     everything: Annotated[bool, typer.Option("--all", help="Summarise and flip every article.")] = False,
-    method: Annotated[list[str] | None, typer.Option(help="A summary method to run too, such as p3sum.")] = None,
-    regenerate: Annotated[bool, typer.Option("--regenerate", help="Write again what earlier models wrote.")] = False,
+    method: Annotated[list[str] | None, typer.Option(help="An extra summary method to run, such as p3sum.")] = None,
+    regenerate: Annotated[bool, typer.Option("--regenerate", help="Replace the outputs of earlier models.")] = False,
     plan: Annotated[
-        bool, typer.Option("--plan", help="Show the stages, their work and its time, and run nothing.")
+        bool, typer.Option("--plan", help="Show what would be done and how long it should take, and run nothing.")
     ] = False,
     column: options.Columns = None,
     day_first: options.DayFirst = None,
@@ -41,7 +44,7 @@ def run(
     group: options.Group = None,
     warehouse: options.Warehouse = None,
 ) -> None:
-    """Ingest, score, summarise, flip, evaluate and publish."""
+    """Run the pipeline, from ingesting news to writing the report."""
     from p3 import closing
 
     if sample and (paths or scrape):
@@ -75,7 +78,7 @@ def ingest(
     group: options.Group = None,
     warehouse: options.Warehouse = None,
 ) -> None:
-    """Read dumps into the warehouse."""
+    """Read files of articles or outlet ratings into the warehouse."""
     if as_json and not dry_run:
         raise InputError("--json goes with --dry-run. For stored articles, use `p3 query --format jsonl`")
     pipeline, columns = Pipeline(warehouse, group=group), options.column_mapping(column)
@@ -95,12 +98,12 @@ def scrape(
     since: options.Since = None,
     until: options.Until = None,
     outlet: options.Outlets = None,
-    excerpts: Annotated[bool, typer.Option("--excerpts", help="Also fetch the full text of dumps' excerpts.")] = False,
+    excerpts: Annotated[bool, typer.Option("--excerpts", help="Also fetch the full text of stored excerpts.")] = False,
     reparse: Annotated[bool, typer.Option("--reparse", help="Parse the stored pages again; fetch nothing.")] = False,
     group: options.Group = None,
     warehouse: options.Warehouse = None,
 ) -> None:
-    """Collect from AllSides, feeds and portals."""
+    """Collect news from AllSides, feeds and outlets' sites."""
     from p3.closing import after_collecting
 
     pipeline = Pipeline(warehouse, group=group)
@@ -117,17 +120,23 @@ def train(
         Literal["stance", "small", "guide", "judge"] | None, typer.Option(help="Train only this stance model.")
     ] = None,
     preset: Annotated[
-        Literal["small", "paper"] | None, typer.Option(help="Of p3sum or a flip baseline. By default small.")
+        Literal["small", "paper"] | None,
+        typer.Option(help="The size of p3sum or of a flip baseline. By default small."),
     ] = None,
     learn_from: Annotated[
         str | None,
         typer.Option(metavar="METHOD", help="The method that writes missing summaries or slant labels."),
     ] = None,
     labels: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Your own texts for stance, with the columns text and slant.")
+        str | None,
+        typer.Option(metavar="FILE", help="Labelled texts for the stance model, with the columns text and slant."),
     ] = None,
-    limit: Annotated[int | None, typer.Option(help="Articles for --learn-from. By default 100.")] = None,
-    minutes: Annotated[float | None, typer.Option(min=0, help="Stop after this long. A later call continues.")] = None,
+    limit: Annotated[
+        int | None, typer.Option(help="How many articles --learn-from writes for. By default 100.")
+    ] = None,
+    minutes: Annotated[
+        float | None, typer.Option(min=0, help="Stop after this long. Run the same command to resume.")
+    ] = None,
     warehouse: options.Warehouse = None,
 ) -> None:
     """Train models, and use each if it beats the current one."""

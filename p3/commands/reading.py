@@ -39,7 +39,7 @@ def query(
 
 def status(
     max_age: Annotated[
-        str | None, typer.Option(metavar="AGE", help="Fail unless a run ended well within, say, 26h.")
+        str | None, typer.Option(metavar="AGE", help="Fail unless a run has succeeded within this time, such as 26h.")
     ] = None,
     warehouse: options.Warehouse = None,
 ) -> None:
@@ -81,15 +81,15 @@ def export(
         typer.Option(metavar="ADDRESS", help="Write TABLE.parquet in this folder, or at an address such as s3://news."),
     ] = None,
     out: Annotated[
-        Path | None, typer.Option(metavar="PATH", help="By default, the table's name in this folder.")
+        Path | None, typer.Option(metavar="PATH", help="The file to write. By default it is named after the table.")
     ] = None,
     form: Annotated[
         Literal["parquet", "csv", "jsonl", "hf"] | None,
-        typer.Option("--format", help="By default, by the suffix of --out."),
+        typer.Option("--format", help="The file's format. By default it follows the suffix of --out."),
     ] = None,
     warehouse: options.Warehouse = None,
 ) -> None:
-    """Write a table as Parquet, CSV, JSON lines or a Hugging Face data set, or the analysts' tables as Parquet."""
+    """Export tables for other tools. The formats are Parquet, CSV, JSON lines and Hugging Face data sets."""
     from p3 import formats
     from p3.terminal import plain
     from tasks.publish.export import view_named
@@ -124,14 +124,19 @@ def _export_tables(pipeline: Pipeline, to: str | None, table: str | None) -> Non
 
 def report(
     out: Annotated[
-        Path | None, typer.Option(metavar="FILE", dir_okay=False, help="By default report.html in the warehouse.")
+        Path | None,
+        typer.Option(
+            metavar="FILE", dir_okay=False, help="The file to write. By default report.html in the warehouse."
+        ),
     ] = None,
     since: options.FirstDay = None,
     until: options.LastDay = None,
-    everything: Annotated[bool, typer.Option("--all", help="Hold every event, however large the page gets.")] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Include every event, however large the page gets.")
+    ] = False,
     warehouse: options.Warehouse = None,
 ) -> None:
-    """Write one HTML page of the events and the figures, which opens offline."""
+    """Write the report: one HTML page that works offline."""
     from p3.terminal import plain
     from tasks.publish.report import write_report
     from warehouse.files import REPORT

@@ -8,21 +8,27 @@ import typer
 from p3 import options
 from p3.pipeline import Pipeline
 
-app = typer.Typer(help="Have flips or summaries reviewed blind.", no_args_is_help=True, rich_markup_mode=None)
+app = typer.Typer(help="Run a blind review of flips or summaries.", no_args_is_help=True, rich_markup_mode=None)
 
 
 @app.command("export")
 def export_sheets(
-    path: Annotated[str | None, typer.Argument(metavar="[PATH]", help="A dump, in place of the warehouse.")] = None,
+    path: Annotated[
+        str | None, typer.Argument(metavar="[PATH]", help="A file to sample from, instead of the warehouse.")
+    ] = None,
     task: Annotated[Literal["flip", "summarize"], typer.Option(help="What to review.")] = "flip",
-    split: Annotated[Literal["test", "validation", "train"], typer.Option(help="Of the warehouse.")] = "test",
+    split: Annotated[
+        Literal["test", "validation", "train"], typer.Option(help="The warehouse's split to use.")
+    ] = "test",
     out: Annotated[Path, typer.Option(metavar="FOLDER", help="Where the sheets go.")] = Path("review"),
-    reviewers: Annotated[int, typer.Option(min=1, max=100, help="Each gets a sheet, in an order of its own.")] = 3,
+    reviewers: Annotated[
+        int, typer.Option(min=1, max=100, help="How many reviewers. Each gets a differently shuffled sheet.")
+    ] = 3,
     method: options.Methods = None,
-    limit: Annotated[int | None, typer.Option(help="Articles. By default 100.")] = None,
+    limit: Annotated[int | None, typer.Option(help="How many articles to review. By default 100.")] = None,
     warehouse: options.Warehouse = None,
 ) -> None:
-    """Write shuffled sheets that mix the methods' outputs and name none. Flips are also mixed with real pairs."""
+    """Write a sheet for each reviewer. The outputs are shuffled and unnamed, and flips are mixed with real pairs."""
 
     from p3.terminal import plain
     from p3core.review.questions import FLIPS, SUMMARIES
@@ -46,7 +52,7 @@ def export_sheets(
 def fill_sheet(
     sheet: Annotated[Path, typer.Argument(metavar="SHEET", exists=True, dir_okay=False, help="An exported sheet.")],
 ) -> None:
-    """Have the language model of the settings answer a sheet, in a copy that is named for it."""
+    """Have the configured language model answer a sheet. Its answers go in a copy named after the model."""
     from p3.terminal import plain
     from tasks.evaluate import review
 
@@ -58,7 +64,7 @@ def import_sheets(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", exists=True, help="Sheets, or a folder of them.")],
     warehouse: options.Warehouse = None,
 ) -> None:
-    """Store the answers, and print the majority votes' tables and the reviewers' agreement."""
+    """Store the answers, and print the results. They include how far the reviewers agree."""
     from p3.review_tables import print_review
     from tasks.evaluate import review
     from warehouse.runs import recorded_run

@@ -17,11 +17,11 @@ File = Annotated[Path | None, typer.Option(exists=True, dir_okay=False, help="Yo
 
 def serve(
     port: Annotated[
-        int, typer.Option(min=1, max=65535, help="Of the Prefect server that it starts on loopback.")
+        int, typer.Option(min=1, max=65535, help="The port of the local Prefect server that it starts.")
     ] = 4200,
     file: File = None,
 ) -> None:
-    """Run the half-hourly, nightly and weekly schedule on this machine, for this folder, until stopped."""
+    """Run the scheduled flows on this machine. It serves this folder's warehouse until you stop it."""
     from p3.terminal import say
 
     pipeline = Pipeline()
@@ -49,11 +49,11 @@ def serve(
 def deploy(
     pool: Annotated[str | None, typer.Option(metavar="NAME", help="The work pool. By default p3.")] = None,
     gpu_pool: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Another pool, for training and generating.")
+        str | None, typer.Option(metavar="NAME", help="A second work pool, for training and generation on a GPU.")
     ] = None,
     file: File = None,
 ) -> None:
-    """Register the deployments with the server at PREFECT_API_URL, for this folder."""
+    """Register the deployments with your Prefect server. It uses PREFECT_API_URL, and this folder's warehouse."""
     if not os.environ.get("PREFECT_API_URL"):
         raise InputError("set PREFECT_API_URL to your Prefect server, or use `p3 serve`, which starts one")
     from flows.deploy import deploy as register

@@ -16,14 +16,14 @@ if TYPE_CHECKING:
 
 def stance(
     location: options.Input,
-    explain: Annotated[bool, typer.Option("--explain", help="Show the sentences and phrases that carry it.")] = False,
+    explain: Annotated[bool, typer.Option("--explain", help="Show the most slanted sentences and phrases.")] = False,
     small: Annotated[bool, typer.Option("--small", help="Use the small model: quick, and less accurate.")] = False,
     as_json: options.Json = False,
     column: options.Columns = None,
     encoding: options.Encoding = None,
     warehouse: options.Warehouse = None,
 ) -> None:
-    """Read each text's stance: left, center or right, with a slant from -3 to 3."""
+    """Predict each text's stance. It is left, center or right, with a slant from -3 to 3."""
     from p3.inputs import read_input
 
     pipeline = Pipeline(warehouse)

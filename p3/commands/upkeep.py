@@ -18,11 +18,11 @@ models_app = typer.Typer(help="List the models, promote one, or roll one back.",
 def compact(
     drop_damaged: Annotated[
         bool,
-        typer.Option("--drop-damaged", help="Restore damaged files, and give up the rows that cannot be restored."),
+        typer.Option("--drop-damaged", help="Restore damaged files, and drop the rows that cannot be restored."),
     ] = False,
     warehouse: options.Warehouse = None,
 ) -> None:
-    """Merge all batches into one, and drop old snapshots. Runs and queries can go on meanwhile."""
+    """Merge the warehouse's small files, and delete old snapshots. It is safe during runs and queries."""
     from tasks.upkeep.mend import KEPT, mend
     from warehouse import compaction
     from warehouse.runs import recorded_run
@@ -40,7 +40,7 @@ def compact(
 
 
 def doctor(warehouse: options.Warehouse = None) -> None:
-    """Verify every checksum, and say how to mend what is damaged. It exits 1 if it finds any damage."""
+    """Check the warehouse for damaged files. It says how to repair them, and exits 1 if it finds any."""
     from p3.terminal import plain
     from tasks.upkeep.doctor import examine
 
@@ -62,17 +62,18 @@ def _confirm_mending(damages: "list[Damage]") -> None:
 
 def forget(
     outlet: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="All articles of this outlet, its desks and its site.")
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Remove all articles of this outlet, its desks and its site."),
     ] = None,
-    url: Annotated[list[str] | None, typer.Option(help="The article at this address.")] = None,
+    url: Annotated[list[str] | None, typer.Option(help="Remove the article at this URL.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count the articles, and remove nothing.")] = False,
     undo: Annotated[
-        bool, typer.Option("--undo", help="Let them be collected again. Nothing comes back by itself.")
+        bool, typer.Option("--undo", help="Allow them to be collected again. This does not restore them.")
     ] = False,
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask on a terminal.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask for confirmation.")] = False,
     warehouse: options.Warehouse = None,
 ) -> None:
-    """Remove articles for good, with their pages and all that was derived from them, and keep them out."""
+    """Remove articles permanently. Everything derived from them goes too, and they are not collected again."""
     from p3.terminal import say
     from tasks.upkeep import forget as forgetting
     from warehouse.runs import recorded_run
@@ -104,7 +105,7 @@ def models(context: typer.Context, warehouse: options.Warehouse = None) -> None:
 
 @models_app.command("list")
 def list_models(context: typer.Context, warehouse: options.Warehouse = None) -> None:
-    """Each model, whether it is in use, and why."""
+    """List each model, whether it is in use, and why."""
     from p3.overview import print_models
 
     print_models(Pipeline(warehouse or context.obj).stored_news("have models of"))
@@ -112,13 +113,13 @@ def list_models(context: typer.Context, warehouse: options.Warehouse = None) -> 
 
 @models_app.command()
 def promote(context: typer.Context, model_id: str, warehouse: options.Warehouse = None) -> None:
-    """Put a stored model in use, whatever it scored."""
+    """Switch to a stored model, whatever it scored."""
     _change(warehouse or context.obj, "promote", model_id)
 
 
 @models_app.command()
 def rollback(context: typer.Context, role: str, warehouse: options.Warehouse = None) -> None:
-    """Go back to the model that had this role before the current one."""
+    """Go back to the previous model for a role, such as stance."""
     _change(warehouse or context.obj, "rollback", role)
 
 
