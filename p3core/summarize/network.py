@@ -1,4 +1,4 @@
-"""The chooser's network. The same lines run on NumPy to read, and on torch to learn, as `xp` says."""
+"""The network that finds the main sentences. The same lines read on NumPy and learn on torch, as `xp` says."""
 
 from collections.abc import Mapping
 from typing import Any
