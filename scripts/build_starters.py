@@ -8,6 +8,7 @@ from pathlib import Path
 
 from p3core.training.cards import STARTERS, Model
 from scripts.fitting import summarizer
+from scripts.fitting.flip_checker import fit_checker
 from tasks.common.models import ROLES
 from tasks.common.settings import Settings
 from tasks.corpus.articles import with_texts
@@ -22,7 +23,8 @@ STANCE_BASE = "answerdotai/ModernBERT-large"
 
 def plan(warehouse: Warehouse, role: str, start: Model | None) -> Plan:
     if role == "flipper":
-        return train_flipper.flipper_plan(warehouse, Settings(), train_flipper.learn_lexicon(warehouse))
+        settings, current = Settings(), Model.at(STARTERS / role)
+        return train_flipper.flipper_plan(warehouse, settings, current, settings.flipper_base, start)
     if role == "summarizer":
         return summarizer.plan(warehouse)
     articles = train_stance.training_articles(warehouse)
@@ -45,7 +47,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("warehouse", type=Warehouse)
     parser.add_argument("roles", nargs="*", default=ROLES)
-    parser.add_argument("--start", type=Path, help="the folder of a stance model to teach further, not a new one")
+    parser.add_argument(
+        "--start", type=Path, help="the folder of a stance model or a flipper to teach further, not a new one"
+    )
     arguments = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     for role in arguments.roles:
@@ -53,4 +57,6 @@ if __name__ == "__main__":
         state = arguments.warehouse.folder / "checkpoints" / f"{chosen.card.model_id}.safetensors"
         with tempfile.TemporaryDirectory() as folder:
             install(fitted(chosen, Path(folder), state))
+        if role == "flipper":
+            fit_checker(arguments.warehouse, STARTERS / role)
         state.unlink(missing_ok=True)

@@ -296,8 +296,8 @@ VIEWS = {
                              arg_min(method, (method <> 'guided', method)) AS summary_method
                       FROM summaries WHERE NOT is_baseline AND summary IS NOT NULL
                       GROUP BY article_id) s USING (article_id)
-           LEFT JOIN (SELECT article_id, arg_min(flipped, (method <> 'reframe', method, to_side)) AS flipped,
-                             arg_min(to_side, (method <> 'reframe', method, to_side)) AS flipped_to,
+           LEFT JOIN (SELECT article_id, arg_min(flipped, (method NOT LIKE 'prompted%', method, to_side)) AS flipped,
+                             arg_min(to_side, (method NOT LIKE 'prompted%', method, to_side)) AS flipped_to,
                              true AS is_machine_written
                       FROM flips WHERE NOT is_baseline AND flipped IS NOT NULL
                       GROUP BY article_id) USING (article_id)""",

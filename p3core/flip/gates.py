@@ -5,14 +5,14 @@ from collections import Counter
 from dataclasses import dataclass
 
 from p3core.flip.lexicon import Lexicon
-from p3core.inference.entailment import Entailment
 from p3core.inference.selection import Gate
 from p3core.text import facts
 
-GATES_VERSION = 2  # count it up when a gate becomes stricter, so that stored flips are written again
 MIN_NEW_WORD_LETTERS = 4  # a new "the" or "on" is no new framing
-MAX_ADDED_WORDS = 3
-MIN_ENTAILMENT, MAX_CONTRADICTION = 0.5, 0.3
+MAX_ADDED_WORDS = {"headline": 8, "sentence": 3}
+# Names of parties, the country and its institutions. They bring nobody new into a story, so a flip may add them.
+_GENERAL_NAMES = {"democrat", "democrats", "democratic", "republican", "republicans", "gop", "america", "american"}
+_GENERAL_NAMES |= {"americans", "washington", "constitution", "justice", "union", "lgbtq", "communist", "today"}
 # Words that accuse someone of a crime or a lie, or doubt that they are what they are said to be.
 _ACCUSATIONS = re.compile(
     r"\b(?:so.called|self.(?:proclaimed|styled|described)|supposed|purported|fake|phony|wannabe|lie[sd]?\b|liar|lying"
@@ -23,9 +23,13 @@ _ACCUSATIONS = re.compile(
 
 
 @dataclass
-class WordGates:
+class Gates:
     headline: str
     lexicon: Lexicon
+    max_added_words: int = MAX_ADDED_WORDS["headline"]
+
+    def all(self) -> list[Gate]:
+        return [self.is_reworded, self.adds_no_clause, *self.on_facts(), self.adds_no_accusation]
 
     def on_facts(self) -> list[Gate]:
         return [self.keeps_names, self.keeps_numbers, self.keeps_quotations, self.keeps_negation]
@@ -36,9 +40,8 @@ class WordGates:
         return None if new or len(facts.words(flip)) < len(facts.words(self.headline)) else "has no new wording"
 
     def adds_no_clause(self, flip: str) -> str | None:
-        """For free rewriting. A flip that adds a claim still entails its headline, so entailment would not catch it."""
         added = len(flip.split()) - len(self.headline.split())
-        return f"adds {added} words, which is room for a new claim" if added > MAX_ADDED_WORDS else None
+        return f"adds {added} words, which is room for a new claim" if added > self.max_added_words else None
 
     def adds_no_accusation(self, flip: str) -> str | None:
         before, after = ({each[:4]: each for each in _ACCUSATIONS.findall(t.lower())} for t in (self.headline, flip))
@@ -48,7 +51,8 @@ class WordGates:
     def keeps_names(self, flip: str) -> str | None:
         """A flip may leave out a name's repeat, but may not put one name where another stood."""
         names = self.lexicon.names(self.headline)
-        if fault := _changed("name", names, self.lexicon.names(flip)):
+        kept = [name for name in self.lexicon.names(flip) if name in names or name not in _GENERAL_NAMES]
+        if fault := _changed("name", names, kept):
             return fault
         remaining = iter(facts.words(self.headline))
         is_in_step = all(word in remaining for word in facts.words(flip) if word in names)
@@ -65,25 +69,6 @@ class WordGates:
 
     def keeps_negation(self, flip: str) -> str | None:
         return None if facts.negations(self.headline) == facts.negations(flip) else "adds or drops a negation"
-
-
-@dataclass
-class Gates(WordGates):
-    entailment: Entailment
-    to_side: str
-    may_be_milder: bool = False  # than the headline, whose own loaded wording it replaces
-
-    def all(self) -> list[Gate]:
-        return [self.is_reworded, *self.on_facts(), self.adds_no_accusation, self.states_the_facts]
-
-    def states_the_facts(self, flip: str) -> str | None:
-        """A slant adds a judgement, so the more slanted of the two must entail the other. Neither may contradict."""
-        (kept, contradicted), (implied, contradicted_back) = self.entailment.probabilities(
-            [(flip, self.headline), (self.headline, flip)]
-        )
-        entailed = implied if self.to_side == "center" else max(kept, implied * self.may_be_milder)
-        is_same = entailed >= MIN_ENTAILMENT and max(contradicted, contradicted_back) <= MAX_CONTRADICTION
-        return None if is_same else "does not state the same facts"
 
 
 def _changed(kind: str, before: list[str], after: list[str]) -> str | None:

@@ -6,17 +6,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
-from p3core.corpus.camps import actors
 from p3core.text.facts import words
 
 _MID_SENTENCE_WORD = re.compile(r"(?<=[a-z,] )[A-Za-z]+")
 _DATE_WORDS = {"today", "tomorrow", "yesterday", "tonight", "march"}
 MIN_USES = 3
-
-
-def is_title_case(headline: str) -> bool:
-    long = re.findall(r"\b[A-Za-z]{5,}", headline)
-    return sum(word[0].isupper() for word in long) > max(0.85 * len(long), 1)
 
 
 class Lexicon:
@@ -41,19 +35,9 @@ class Lexicon:
         shouted = {word for found in re.findall(r"\b(?:[A-Z]\.?){2,4}\b", headline) for word in words(found)}
         return list(dict.fromkeys(word for word in words(headline) if word not in self._common or word in shouted))
 
-    def in_sentence_case(self, headline: str) -> str:
-        """Title Case and lower case both hide which words are names. No character moves."""
-        if headline.islower():
-            return re.sub(r"(?<!['’])\b[a-z]+", self._capitalised_if_a_name, headline)
-        if not is_title_case(headline):
-            return headline
-        named = {place for actor in actors(headline) for place in range(actor.start, actor.end)}
-
-        def lowered(word: re.Match[str]) -> str:
-            is_common = word.start() and word.start() not in named and word[0].lower() in self._common
-            return word[0].lower() if is_common else word[0]
-
-        return re.sub(r"\b[A-Z][a-z]+|(?<= )A(?= )", lowered, headline)
+    def with_capitals(self, headline: str) -> str:
+        """A headline that is all in one letter case, with capitals for its first word and its names."""
+        return re.sub(r"(?<!['’])\b[a-z]+", self._capitalised_if_a_name, headline.lower())
 
     def _capitalised_if_a_name(self, word: re.Match[str]) -> str:
         return word[0] if word.start() and word[0] in self._common else word[0].capitalize()

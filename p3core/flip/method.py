@@ -1,61 +1,20 @@
 """What every flip method is."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from p3core.errors import InputError
-from p3core.flip.lexicon import Lexicon
-from p3core.inference.defaults import ENTAILMENT_MODEL
-from p3core.inference.entailment import Entailment
-from p3core.inference.language_model import LanguageModelSettings
+from p3core.flip.tools import Tools
 from p3core.inference.methods import Method
 from p3core.inference.selection import Output
-from p3core.stance.reading import NOT_POLITICAL, StanceReader
-from p3core.training.cards import STARTERS, Model, untrained
 
 MAX_HEADLINE_WORDS = 40
-NO_FRAMING = "the headline has no political framing to flip"
 
 
 class Request(NamedTuple):
     headline: str | None
     from_side: str | None
     to_side: str | None
-
-
-@dataclass
-class Tools:
-    """What methods may use. Each model is loaded when it is first needed."""
-
-    flipper: Model
-    entailment_checkpoint: str = ENTAILMENT_MODEL
-    language_model: LanguageModelSettings = field(default_factory=LanguageModelSettings)
-    trained: Callable[[str], Model] = untrained  # the current model of a role that has no starter
-
-    @property
-    def checkpoints(self) -> list[str]:
-        """Those of the gates."""
-        return [self.entailment_checkpoint, Model.at(STARTERS / "stance").card.settings["base"]]
-
-    @cached_property
-    def entailment(self) -> Entailment:
-        return Entailment(self.entailment_checkpoint)
-
-    @cached_property
-    def lexicon(self) -> Lexicon:
-        return Lexicon.load(self.flipper.folder)
-
-    @cached_property
-    def _stance(self) -> StanceReader:
-        """Always the packaged model, so that flips do not change when another is promoted."""
-        return StanceReader(Model.at(STARTERS / "stance"))
-
-    def why_unframed(self, headline: str) -> str | None:
-        """Why a headline is not to be flipped at all: it is not about politics, or not in English."""
-        why = self._stance([headline])[0].reason
-        return NO_FRAMING if why == NOT_POLITICAL else why and f"the headline is {why}"
 
 
 class Flipper(Method):

@@ -1,29 +1,52 @@
-"""`prompted`: an instruct model is asked for flips, and the first that passes the gates is taken."""
+"""`prompted`: an instruct model writes the drafts, by the rubric of the teaching data."""
 
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from p3core.flip.gates import GATES_VERSION, Gates
-from p3core.flip.method import NO_FRAMING, Flipper
-from p3core.flip.teaching import UNFRAMED
+from p3core.flip.checked import Checked
+from p3core.flip.checker import Verdict
+from p3core.flip.lessons import UNFRAMED
+from p3core.flip.writer import Draft
 from p3core.inference.language_model import LanguageModel, load_language_model
-from p3core.inference.selection import NO_ANSWER, Output, select
 
-CANDIDATES = 4
-VOICES = {"left": "a left-leaning", "center": "a strictly neutral", "right": "a right-leaning"}
-INSTRUCTION = (
-    "Reword this {thing} as {voice} US news outlet would put it. Change only the framing: terms, emphasis and tone. "
-    "Keep every name, number, date, quotation and negation, and add no fact. Answer with the new {thing} alone, "
-    f'or with "{UNFRAMED}" if it has no political framing.'
+VOICES = {"left": "a sharp editor on the left", "center": "a wire service", "right": "a sharp editor on the right"}
+RUBRIC = """Reword a US news {thing} as {voice} would print the same facts.
+- Keep its own words, in their order and letter case, with every name, number, quotation and negation.
+- {changes}
+- Add no event, reaction, motive, cause or figure. Accuse nobody of a crime or a lie. Put no epithet before a name.
+- If both sides would print the same words, as for sport or weather, answer {unframed}.
+Answer with the new {thing} alone.
+
+{examples}
+
+Before: {text}
+After:"""
+_NEUTRAL = "Replace or drop its loaded words, and change nothing else."
+_SLANTED = (
+    "Replace the words that lean the other way. Then make the lean plain by one or two changes: the side's term for a "
+    "contested thing, a loaded verb for the same act, or a judging word on a policy."
 )
+_OPINION = " Where that is too little, add a lead-in or an ending of pure opinion, of at most seven words."
+_EXAMPLES = {
+    "Governor Hale signs strict bill requiring photo ID to vote": {
+        "left": "Governor Hale signs voter suppression bill requiring photo ID to vote",
+        "center": "Governor Hale signs bill requiring photo ID to vote",
+        "right": "Governor Hale signs common-sense election integrity bill requiring photo ID to vote",
+    },
+    "Senate Democrats Thwart Border Wall Money": {
+        "left": "Senate Democrats Stand Firm Against Wasteful Border Wall Money",
+        "center": "Senate Democrats Block Border Wall Money",
+        "right": "Senate Democrats Thwart Border Wall Money, Putting Politics Over Security",
+    },
+}
 
 
-class Prompted(Flipper):
+class Prompted(Checked):
     kind = "prompted"
     takes = "MODEL"
-    is_baseline = False
-    batch_size = 4
+    n_drafts = 4
+    least = Verdict(natural=0.2, facts=0.3, leans=0.3)
 
     @property
     def model_id(self) -> str:
@@ -32,8 +55,7 @@ class Prompted(Flipper):
     @property
     def settings(self) -> dict[str, Any]:
         model = self.tools.language_model
-        own = {"instruction": INSTRUCTION, "candidates": CANDIDATES, "url": model.url, "gates": GATES_VERSION}
-        return {**own, "int8": model.int8, "entailment": self.tools.entailment_checkpoint}
+        return super().settings | {"instruction": RUBRIC, "url": model.url, "int8": model.int8}
 
     @property
     def checkpoints(self) -> list[str]:
@@ -43,27 +65,21 @@ class Prompted(Flipper):
     def _model(self) -> LanguageModel:
         return load_language_model(replace(self.tools.language_model, model=self.model_id))
 
-    def write(self, requests: list[tuple[str, str]], thing: str = "headline") -> list[Output]:
-        prompts = [f"{INSTRUCTION.format(thing=thing, voice=VOICES[side])}\n\n{text}" for text, side in requests]
+    def drafts(self, requests: list[tuple[str, str]], thing: str) -> list[list[Draft]]:
         longest = max(len(text.split()) for text, _ in requests)
-        answers = self._model.answer(prompts, 2 * longest + 16, CANDIDATES)
-        return [self._gated(*request, list(map(_bare, each))) for request, each in zip(requests, answers, strict=True)]
+        answers = self._model.answer([_prompt(*each, thing) for each in requests], 2 * longest + 16, self.n_drafts)
+        return [[Draft(_bare(answer)) for answer in each] for each in answers]
 
-    def write_sentences(self, sentences: list[str], to_side: str) -> list[Output]:
-        return self.write([(sentence, to_side) for sentence in sentences], "sentence")
 
-    def _gated(self, text: str, to_side: str, candidates: list[str]) -> Output:
-        if not any(candidates):
-            return Output(None, NO_ANSWER)
-        if candidates[0].lower().rstrip(".") == UNFRAMED:
-            return Output(None, NO_FRAMING)
-        if why := self.tools.why_unframed(text):
-            return Output(None, why)
-        gates = Gates(text, self.tools.lexicon, self.tools.entailment, to_side)
-        return select(candidates, [0] * len(candidates), [gates.adds_no_clause, *gates.all()])
+def _prompt(text: str, to_side: str, thing: str) -> str:
+    changes = _NEUTRAL if to_side == "center" else _SLANTED + _OPINION * (thing == "headline")
+    examples = "\n\n".join(f"Before: {before}\nAfter: {after[to_side]}" for before, after in _EXAMPLES.items())
+    return RUBRIC.format(
+        thing=thing, voice=VOICES[to_side], changes=changes, unframed=UNFRAMED, examples=examples, text=text
+    )
 
 
 def _bare(answer: str) -> str:
-    """Its last line, without the quotation marks or bold type that models put round it."""
-    line = answer.rpartition("\n")[2].strip("* ")
+    """Its last line, without the label, quotation marks or bold type that models put round it."""
+    line = answer.rpartition("\n")[2].removeprefix("After:").strip("* ")
     return line[1:-1] if line.startswith(('"', "“")) and line.endswith(('"', "”")) and '"' not in line[1:-1] else line

@@ -65,7 +65,7 @@ class LocalModel:
             raise ModelError(f"model {name} has no chat template, so it is no instruct model")
         self._ends = {self._tokenizer.eos_token_id, *end_tokens(name)} - {None}
         self._positions = configuration(name).get("max_position_embeddings", 2048)
-        self._decoder = open_decoder(name, int8)
+        self._decoder = open_decoder(name, is_int8=int8)
 
     def answer(self, prompts: Sequence[str], max_tokens: int, candidates: int = 1) -> list[list[str]]:
         from p3core.inference.decoder.draws import draws
@@ -79,8 +79,8 @@ class LocalModel:
             tree, tokens = Tree(self._decoder), self._tokens(prompt, max_tokens)
             numbers: Any = self._tokenizer.convert_tokens_to_ids(tokens)
             (node,) = tree.add([(ROOT, numbers)])
-            ids = draws(tree, node, candidates, max_tokens, self._ends, _TEMPERATURE)
-            found.append([self._text(each, opening.rstrip().endswith("<think>")) for each in ids])
+            drawn = draws(tree, node, candidates, max_tokens, self._ends, _TEMPERATURE)
+            found.append([self._text(each.tokens, opening.rstrip().endswith("<think>")) for each in drawn])
         return found
 
     def _text(self, ids: list[int], is_thinking: bool) -> str:

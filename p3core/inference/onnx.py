@@ -3,17 +3,14 @@
 import tempfile
 import warnings
 from collections.abc import Mapping
-from functools import cache
-from math import gcd
 from pathlib import Path
 from typing import Any
 
 import onnxruntime
 import torch
-from scipy.linalg import hadamard
 from torch import Tensor, nn
 
-from p3core.inference.int8 import ZERO, rounded_weights
+from p3core.inference.int8 import ZERO, rotated, rounded_weights
 from p3core.inference.pretrained import GRAPH
 
 Axes = Mapping[int, str]  # the names of the sizes that stay free
@@ -27,8 +24,7 @@ def export(
 ) -> None:
     """Write the graph for `p3core.inference.pretrained.onnx_session`. The network can no longer be run afterwards.
 
-    A language model's activations have a few values so large that 8 bits leave nothing of the others. With `mixing`,
-    each layer first rotates its inputs in blocks of that size, which spreads those values out (Ashkboos et al. 2024).
+    `mixing` is that of `int8.rotated`.
     """
     if is_int8:
         _replace_layers(network, mixing)
@@ -56,30 +52,20 @@ def export(
 def _replace_layers(network: nn.Module, mixing: int) -> None:
     for name, part in network.named_children():
         if isinstance(part, nn.Linear) and part.weight.numel() >= _MIN_WEIGHTS:
-            setattr(network, name, _Linear(part, gcd(mixing, part.in_features)))
+            setattr(network, name, _Linear(part, mixing))
         else:
             _replace_layers(part, mixing)
-
-
-@cache
-def _rotation(size: int) -> Tensor:
-    return torch.tensor(hadamard(size) / size**0.5, dtype=torch.float32)
 
 
 class _Linear(nn.Module):
     def __init__(self, layer: nn.Linear, mixing: int) -> None:
         super().__init__()
         self.mixing = mixing
-        rounded, scales = rounded_weights(self._rotated(layer.weight.detach().float()))
+        rounded, scales = rounded_weights(rotated(layer.weight.detach().float(), mixing))
         self.rounded, self.scales, self.bias = nn.Buffer(rounded.T.contiguous()), nn.Buffer(scales), layer.bias
 
-    def _rotated(self, rows: Tensor) -> Tensor:
-        if self.mixing == 1:
-            return rows
-        return (rows.reshape(-1, self.mixing) @ _rotation(self.mixing)).reshape(rows.shape)
-
     def forward(self, inputs: Tensor) -> Tensor:
-        inputs = self._rotated(inputs)
+        inputs = rotated(inputs, self.mixing)
         scales = inputs.abs().amax(dim=-1, keepdim=True).clamp(min=1e-30) / (ZERO - 1)
         product = _Product.apply(inputs / scales, self.rounded, self.scales) * scales
         return product if self.bias is None else product + self.bias

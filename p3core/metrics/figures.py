@@ -11,7 +11,7 @@ Score = Mapping[str, Any]  # the keys of _NAMES, `article_id`, `side` and `value
 SHIFTS = {-2: "shift_left_2", -1: "shift_left_1", 0: "shift_none", 1: "shift_right_1", 2: "shift_right_2"}
 RATES = {"suc", "agreement", "fallback", "flip_rate", "moved", "coverage", "facts_kept", "copied", *SHIFTS.values()}
 # The values that a metric can take, or in practice does. Too few scores get all of that as their interval.
-BOUNDS = dict.fromkeys(("dist_halved", "faithfulness", "changed"), (0.0, 1.0)) | {
+BOUNDS = dict.fromkeys(("dist_halved", "faithfulness", "changed", "good_chance"), (0.0, 1.0)) | {
     "dist": (0.0, 2.0),
     "surprisal": (0.0, 20.0),
 }

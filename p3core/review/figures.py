@@ -16,7 +16,7 @@ from p3core.review.votes import agreement, majority
 
 PAIR = "pair"  # the method of the other side's real headline
 BIASES, EVENTS = ("flipped", "same", NOT_SURE), ("same", "changed", NOT_SURE)
-PREDICTORS = ("flip_rate", "moved", "facts_kept", "rouge1", "surprisal")
+PREDICTORS = ("good_chance", "flip_rate", "moved", "facts_kept", "rouge1", "surprisal")
 QUALITIES = {"stance_kept": "S1", "true": "S2", "usable": "S3"}  # of a good summary
 MIN_OF_EACH = 5  # successes and failures, for a figure of how well they are told apart
 

@@ -1,7 +1,6 @@
 """Fine-tunes a pretrained encoder to predict slant, with a LoRA adapter."""
 
 import random
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -84,18 +83,15 @@ def _adapted(job: Job) -> tuple[Any, Any]:
 
     from p3core.inference.int8 import Linear, has_int8
     from p3core.stance.network import open_encoder
+    from p3core.training.adapters import freeze_lowest
 
     adapted, tokenizer = open_encoder(job.base, job.start, is_trainable=True)
     if not job.start:
         rank = job.recipe.rank
         lora = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear", task_type="SEQ_CLS")
         adapted = get_peft_model(adapted, lora)
-    n_frozen = int(job.recipe.frozen_share * adapted.config.num_hidden_layers)
-    for name, part in list(adapted.named_modules()):
-        if hasattr(part, "lora_A") and (layer := re.search(r"\.(\d+)\.", name)):
-            if int(layer[1]) < n_frozen:
-                part.requires_grad_(False)
-            # Twice as fast on a CPU, but only with the lowest layers frozen: their gradient in int8 is mostly noise.
-            if n_frozen and has_int8():
-                part.base_layer = Linear(part.base_layer)
+    parts = freeze_lowest(adapted, job.recipe.frozen_share)
+    # int8 is twice as fast on a CPU. Through the lowest layers, its gradient is mostly noise.
+    for part in parts if job.recipe.frozen_share and has_int8() else ():
+        part.base_layer = Linear(part.base_layer)
     return adapted, tokenizer

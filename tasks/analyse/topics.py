@@ -4,16 +4,16 @@ from p3core.progress import progress
 from p3core.text.hashing import digest
 from p3core.topics.names import TOPICS
 from tasks.common.models import current_model
+from tasks.corpus.articles import READABLE
 from warehouse.coverage import FRAMED_EVENTS, MIN_GAP
 from warehouse.runs import Run
 from warehouse.store import fetch_rows, pin
 
 VERSION = 2  # raise it when a method changes, and the tables are made again
 
-_ARTICLES_HASH = """
+_ARTICLES_HASH = f"""
     SELECT sum(md5_number_lower(concat_ws(' ', article_id, side, outlet, date, topic, text_hash))) AS hash
-    FROM articles JOIN (SELECT article_id, text_hash FROM stored_articles) USING (article_id)
-    WHERE side IN ('left', 'right') AND may_input"""
+    FROM {READABLE} WHERE side IN ('left', 'right')"""
 _FRAMED = f"""
     SELECT event_id, left_article_id, right_article_id FROM event_framing WHERE gap >= {MIN_GAP}
     QUALIFY row_number() OVER (PARTITION BY topic ORDER BY gap DESC, event_id) <= {FRAMED_EVENTS} ORDER BY event_id"""

@@ -9,7 +9,6 @@ import msgspec
 
 from p3core import flip, summarize
 from p3core.flip.method import Flipper
-from p3core.flip.method import Tools as FlipTools
 from p3core.stance.model import load_stance
 from p3core.summarize.method import Summarizer
 from p3core.text.hashing import text_digest
@@ -43,7 +42,7 @@ class Methods:
 
     def _flipper(self, name: str) -> Flipper:
         settings = self.settings
-        tools = FlipTools(
+        tools = flip.Tools(
             self.in_use["flipper"],
             settings.entailment_model,
             settings.language_model,

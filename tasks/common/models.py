@@ -22,10 +22,12 @@ ROLES = ("stance", "small", "guide", "judge", "summarizer", "flipper")  # that h
 OTHER_HALF = {"guide": "judge", "judge": "guide"}
 UNFINISHED = "-at-"  # in the id of a model whose time ran out, before its share of the steps in thousandths
 MIN_HELD_OUT = 30  # examples that a new model must be compared on
+# A flipper from p3 0.1 only ranked a phrasebook's edits. It stays stored, and the starter serves in its place.
+_IS_OBSOLETE = "(role = 'flipper' AND json_extract_string(settings, 'kind') IS NULL)"
 
 
 def _own_folders(warehouse: Warehouse) -> dict[str, Path]:
-    sql = "SELECT role, model_id FROM models WHERE is_current AND NOT is_starter"
+    sql = f"SELECT role, model_id FROM models WHERE is_current AND NOT is_starter AND NOT {_IS_OBSOLETE}"
     return (
         {row["role"]: warehouse.model_folder(row["model_id"]) for row in warehouse.rows(sql)}
         if warehouse.exists()
@@ -151,8 +153,10 @@ def _succession(warehouse: Warehouse, role: str, model_id: str) -> Row:
 
 def _put_in_use(run: Run, row: Row) -> None:
     warehouse, role = run.warehouse, row["role"]
-    is_starter = warehouse.rows("SELECT is_starter FROM models WHERE model_id = ?", row["model_id"])[0]["is_starter"]
-    model = Model.at(STARTERS / role if is_starter else warehouse.model_folder(row["model_id"]))
+    sql = f"SELECT is_starter, {_IS_OBSOLETE} AS is_obsolete FROM models WHERE model_id = ?"
+    if (found := warehouse.rows(sql, row["model_id"])[0])["is_obsolete"]:
+        raise InputError(f"{row['model_id']} is from an earlier p3, and cannot write flips. Run `p3 train flipper`")
+    model = Model.at(STARTERS / role if found["is_starter"] else warehouse.model_folder(row["model_id"]))
     if role in OTHER_HALF:
         other = current_model(warehouse, OTHER_HALF[role])
         if is_among([model.fingerprints().tolist()], other.fingerprints())[0]:

@@ -103,7 +103,7 @@ class Settings:
     summary_words: int | None = None
     summary_model: str = SUMMARY_MODEL
     summary_writer: str | None = None  # a summary method that writes for `guided`, such as prompted-rubric
-    flipper_base: str = "facebook/bart-base"
+    flipper_base: str = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
     entailment_model: str = ENTAILMENT_MODEL
     faithfulness_model: str = "FacebookAI/roberta-large-mnli"
     fluency_model: str = "distilbert/distilgpt2"

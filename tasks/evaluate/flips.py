@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from p3core.errors import InputError
-from p3core.flip.lexicon import Lexicon
-from p3core.flip.metrics import facts_kept
+from p3core.flip import Tools
+from p3core.flip.metrics import facts_kept, good_chance
 from p3core.metrics.figures import figures
+from p3core.records import OTHER_SIDE
 from p3core.stance.metrics import stance_flipped
 from p3core.stance.model import load_stance
 from tasks.common.methods import Methods
@@ -57,8 +58,11 @@ def _scores(run: Run, settings: Settings, trial: Trial, outputs: list[Row]) -> I
     read = stance_flipped(load_stance(judge), *(column(outputs, name) for name in ("input", "output", "to_side")))
     yield from scoring.score_rows(outputs, read, "judge", judge.model_id)
     yield from scoring.rouge_scores(outputs, "pair", lambda row: row["other"])
-    lexicon = Lexicon.load(model_in_use(run.warehouse, settings, "flipper").folder)
+    tools = Tools(model_in_use(run.warehouse, settings, "flipper"), settings.entailment_model)
+    for side in OTHER_SIDE:
+        checker = Scorer("checker", tools.flipper.model_id, partial(good_chance, tools, side))
+        yield from scoring.scored_once(run, [row for row in outputs if row["to_side"] == side], checker)
     given = [row for row in outputs if row["output"]]
-    yield from scoring.scored(given, Scorer("gates", None, partial(facts_kept, lexicon)))
+    yield from scoring.scored(given, Scorer("gates", None, partial(facts_kept, tools.lexicon)))
     if trial.is_thorough:
         yield from scoring.seconds_and_fluency(run, settings, outputs)

@@ -15,7 +15,8 @@ _COUNTED = (
 )
 _FIGURES = """
     FROM evaluations WHERE side = 'all' AND task IN ('summarize', 'flip') AND list_contains(?, dataset)
-    AND (metric IN ('suc', 'dist', 'suc_gain', 'agreement', 'faithfulness', 'seconds', 'flip_rate', 'coverage')
+    AND (metric IN ('suc', 'dist', 'suc_gain', 'agreement', 'faithfulness', 'seconds', 'coverage', 'flip_rate')
+         OR metric = 'good_chance'
          OR regexp_matches(metric, '^(suc|faithfulness)_gain_over:')
          OR regexp_matches(metric, '^rouge1($|_gain_over:)') AND scorer <> 'reference:headline')
     AND (metric = 'suc' OR scorer <> 'self-graded' AND method NOT LIKE 'reference:%')

@@ -1,85 +1,103 @@
-"""Fine-tune the flipper on the package's triples and the warehouse's training pairs."""
+"""Teach the flipper's writer: the package's lessons, the flips that `prompted` wrote, and real pairs of headlines."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from p3core.corpus.fingerprints import pooled
+from p3core.flip.checker import Checker
+from p3core.flip.lessons import Flip, Lesson, written_lessons
 from p3core.flip.lexicon import Lexicon
-from p3core.flip.teaching import examples_from_pair, written_examples
-from p3core.flip.train import RECIPE, losses, train_adapter
-from p3core.flip.triple import triples
+from p3core.flip.pairs import lessons_of_pair
+from p3core.flip.phrasing import Phrasing
+from p3core.flip.teach_writer import SCHEDULE, losses, teach_writer
 from p3core.inference.entailment import Entailment
 from p3core.metrics.intervals import Figure
 from p3core.text.hashing import digest
 from p3core.training.cards import Card, Model
 from tasks.common.settings import Settings
 from tasks.common.workers import on_gpu
-from tasks.corpus.articles import unseen, with_texts
+from tasks.corpus.articles import TRAINABLE
 from tasks.train.lifecycle import Plan, gain_in_likelihood, train
 from warehouse.runs import Run
 from warehouse.store import Row, Warehouse
 
-MAX_HELD_OUT = 200
-LEXICON_ARTICLES = 8000
+MAX_PAIRS = 5000  # that are tried, the most similar first
+SIMILARITY = (0.25, 0.6)  # of a pair. Above it, two outlets ran one wire headline, which would teach copying
+
+
+class Taught(NamedTuple):
+    lesson: Lesson
+    fingerprints: list[int]
 
 
 def train_flipper(run: Run, settings: Settings, minutes: float | None = None, base: str | None = None) -> None:
     def plan(incumbent: Model | None) -> Plan:
         assert incumbent
-        lexicon = Lexicon.load(incumbent.folder)
-        return flipper_plan(run.warehouse, settings, lexicon, minutes, base)
+        chosen = base or settings.flipper_base
+        start = incumbent if incumbent.card.settings["base"] == chosen else None
+        return flipper_plan(run.warehouse, settings, incumbent, chosen, start, minutes)
 
     train(run, "flipper", plan)
 
 
 def flipper_plan(
-    warehouse: Warehouse, settings: Settings, lexicon: Lexicon, minutes: float | None = None, base: str | None = None
+    warehouse: Warehouse,
+    settings: Settings,
+    current: Model,
+    base: str,
+    start: Model | None,
+    minutes: float | None = None,
 ) -> Plan:
-    entailment, base = Entailment(settings.entailment_model), base or settings.flipper_base
-    rows = examples(warehouse, "train", lexicon, entailment)
-    taught, described = [row["example"] for row in rows], {"base": base, **RECIPE._asdict()}
+    """The writer goes on from `start`, or is new. It keeps the checker of the `current` flipper."""
+    lexicon = Lexicon.load(current.folder)
+    taught = [
+        *packaged_lessons(warehouse),
+        *_prompted_lessons(warehouse),
+        *_pair_lessons(warehouse, lexicon, Entailment(settings.entailment_model)),
+    ]
+    lessons = [each.lesson for each in taught]
 
     def fit(folder: Path, state: Path) -> float:
-        lexicon.save(folder)
-        return on_gpu(train_adapter, base, taught, folder, state, minutes)
+        for part in (lexicon, Phrasing.load(current.folder), Checker.load(current.folder)):
+            part.save(folder)
+        return on_gpu(teach_writer, base, start and start.folder, lessons, folder, state, minutes)
 
     def gain(model: Model, incumbent: Model | None) -> Figure | None:
-        new = unseen(examples(warehouse, "validation", lexicon, entailment), *filter(None, (model, incumbent)))
-        held = [row["example"] for row in new]
+        held = written_lessons([], is_held_out=True)
         return gain_in_likelihood(lambda each: losses(each.card.settings["base"], each.folder, held), model, incumbent)
 
-    card = Card(f"flipper-{digest(described, taught)}", "flipper", len(rows), described)
-    return Plan(card, pooled([row["fingerprints"] for row in rows]), fit, gain, "log-likelihood")
+    described = {"kind": "writer", "base": base, **SCHEDULE._asdict()}
+    card = Card(f"flipper-{digest(described, lessons)}", "flipper", len(lessons), described)
+    inherited = start.fingerprints().tolist() if start else []
+    return Plan(card, pooled([inherited, *(each.fingerprints for each in taught)]), fit, gain, "log-likelihood")
 
 
-def learn_lexicon(warehouse: Warehouse) -> Lexicon:
-    sql = "SELECT article_id FROM articles WHERE split = 'train' AND may_train AND NOT is_excerpt ORDER BY 1 LIMIT ?"
-    texts = (row["text"] for row in with_texts(warehouse, warehouse.rows(sql, LEXICON_ARTICLES)))
-    return Lexicon.learn(texts, (headline for triple in triples() for headline in triple.headlines.values()))
+def training_headlines(warehouse: Warehouse) -> dict[str, Row]:
+    sql = f"SELECT article_id, headline, fingerprints FROM {TRAINABLE} WHERE split = 'train' AND headline NOT NULL"
+    return {" ".join(row["headline"].split()): row for row in warehouse.rows(f"{sql} ORDER BY article_id")}
 
 
-def examples(warehouse: Warehouse, split: str, lexicon: Lexicon, entailment: Entailment) -> list[Row]:
-    """Those to train on, or for another split those to compare models on."""
-    is_held_out = split != "train"
-    written = written_examples(lexicon, held_out=is_held_out)[: MAX_HELD_OUT if is_held_out else None]
-    real = _pair_examples(warehouse, split, lexicon, entailment, MAX_HELD_OUT if is_held_out else RECIPE.max_examples)
-    return [*({"example": example, "fingerprints": []} for example in written), *real]
+def packaged_lessons(warehouse: Warehouse) -> list[Taught]:
+    """Those for invented headlines, and for the real ones that are among the warehouse's training articles."""
+    known = training_headlines(warehouse)
+    return [Taught(each, known.get(each.headline, {}).get("fingerprints", [])) for each in written_lessons(known)]
 
 
-def _pair_examples(warehouse: Warehouse, split: str, lexicon: Lexicon, entailment: Entailment, limit: int) -> list[Row]:
-    """Examples from the most similar pairs of a split, each with the fingerprints of both its articles."""
-    pairs = warehouse.rows(
-        """SELECT DISTINCT left_headline, right_headline, similarity, l.fingerprints || r.fingerprints AS fingerprints
-           FROM headline_pairs JOIN stored_articles l ON l.article_id = left_article_id
-                               JOIN stored_articles r ON r.article_id = right_article_id
-           WHERE split = ? AND similarity BETWEEN ? AND ? AND l.may_train AND r.may_train
-           ORDER BY similarity DESC, left_headline, right_headline, fingerprints LIMIT ?""",
-        split,
-        RECIPE.min_similarity,
-        RECIPE.max_similarity,
-        10 * limit,
-    )
-    return [
-        {"example": example, "fingerprints": pair["fingerprints"]}
-        for pair in pairs
-        for example in examples_from_pair(pair["left_headline"], pair["right_headline"], lexicon, entailment)
-    ][:limit]
+def _prompted_lessons(warehouse: Warehouse) -> Iterator[Taught]:
+    sql = f"""SELECT a.headline, to_side, flipped, fingerprints FROM flips JOIN {TRAINABLE} a USING (article_id)
+              WHERE method LIKE 'prompted%' AND flipped NOT NULL AND split = 'train' ORDER BY ALL"""
+    for row in warehouse.rows(sql):
+        yield Taught(Lesson(row["headline"], [Flip(row["to_side"], "", row["flipped"])]), row["fingerprints"])
+
+
+def _pair_lessons(warehouse: Warehouse, lexicon: Lexicon, entailment: Entailment) -> Iterator[Taught]:
+    sql = f"""SELECT DISTINCT left_headline, right_headline, similarity,
+                              l.fingerprints || r.fingerprints AS fingerprints
+              FROM headline_pairs p JOIN {TRAINABLE} l ON l.article_id = left_article_id
+                                    JOIN {TRAINABLE} r ON r.article_id = right_article_id
+              WHERE p.split = 'train' AND similarity BETWEEN ? AND ?
+              ORDER BY similarity DESC, left_headline, right_headline, fingerprints LIMIT {MAX_PAIRS}"""
+    for pair in warehouse.rows(sql, *SIMILARITY):
+        for lesson in lessons_of_pair(pair["left_headline"], pair["right_headline"], lexicon, entailment):
+            yield Taught(lesson, pair["fingerprints"])

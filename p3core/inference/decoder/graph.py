@@ -14,10 +14,9 @@ from transformers import (
 
 from p3core.errors import ModelError
 from p3core.inference.decoder.tree import HIDDEN
+from p3core.inference.int8 import MIXING
 from p3core.inference.onnx import Axes, export
 from p3core.inference.pretrained import checkpoint, quiet_transformers
-
-_MIXING = 64
 
 
 class _Step(nn.Module):
@@ -56,19 +55,23 @@ class _Step(nn.Module):
         return mixed.reshape(1, n_heads * group, -1, width).transpose(1, 2), None
 
 
-def _open_network(name: str) -> Any:
+def open_network(name: str, dtype: str) -> Any:
     quiet_transformers()
     config = AutoConfig.from_pretrained(source := checkpoint(name))
     if config.is_encoder_decoder or type(config) in MODEL_FOR_MASKED_LM_MAPPING:
         raise ModelError(f"model {name} is not a left-to-right language model, such as SmolLM2")
-    return AutoModelForCausalLM.from_pretrained(source, dtype="auto", use_safetensors=True)
+    return AutoModelForCausalLM.from_pretrained(source, dtype=dtype, use_safetensors=True)
 
 
-def convert(name: str, is_int8: bool, target: Path) -> None:
-    config = (network := _open_network(name)).config
+def convert(name: str, adapter: Path | None, is_int8: bool, target: Path) -> None:
+    config = (network := open_network(name, "auto")).config
     kinds = set(getattr(config, "layer_types", None) or ()) - {"full_attention", "sliding_attention"}
     if kinds or not network.is_backend_compatible():
         raise ModelError(f"p3 cannot run {name} itself. Serve it, and set language_model.url")
+    if adapter:
+        from peft import PeftModel
+
+        network = PeftModel.from_pretrained(network, adapter).merge_and_unload()
     n_heads = getattr(config, "num_key_value_heads", None) or config.num_attention_heads
     width = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
     past = {f"past.{n}": (torch.zeros(n_heads, 4, width), {1: "past"}) for n in range(2 * config.num_hidden_layers)}
@@ -79,4 +82,4 @@ def convert(name: str, is_int8: bool, target: Path) -> None:
         "wanted": (torch.tensor([1, 2]), {0: "wanted"}),
     }
     target.mkdir()
-    export(_Step(network), example | past, target, _MIXING, is_int8)
+    export(_Step(network), example | past, target, MIXING, is_int8)
