@@ -77,10 +77,8 @@ def _placed(deployment: dict[str, Any], pool: str | None, gpu_pool: str | None) 
 def own_server(port: int) -> Iterator[None]:
     """Run a Prefect server on loopback, with its user interface. The caller has set PREFECT_API_URL to it."""
     command = [*_PREFECT, "server", "start", "--host", "127.0.0.1", "--port", str(port), "--analytics-off"]
-    # Leases are kept in memory by default, so after a kill the slot of a concurrency limit would stay taken for good.
-    leases = {"PREFECT_SERVER_CONCURRENCY_LEASE_STORAGE": "prefect.server.concurrency.lease_storage.filesystem"}
     with (
-        subprocess.Popen(command, stdout=subprocess.DEVNULL, env=leases | os.environ) as server,
+        subprocess.Popen(command, stdout=subprocess.DEVNULL) as server,
         watchdog(server.pid),
         get_client(sync_client=True) as client,
     ):

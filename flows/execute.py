@@ -18,9 +18,10 @@ from flows.graph import GPU, GRAPH, LIGHT, edges
 from flows.handover import hand_over
 from flows.reporting import leave_artifacts, logs_sent_to_prefect, report_killed
 from flows.request import Outcome, Request, Work
-from flows.requirements import fetch_models
+from flows.requirements import missing_models
 from flows.unchanged import inputs_hash
 from p3core.errors import DegradedError
+from p3core.inference.pretrained import checkpoint
 from tasks.collect.outlets import apply_ratings, report_own_labels
 from tasks.common.prefect_task import as_task
 from tasks.common.settings import Settings
@@ -45,7 +46,8 @@ def execute(settings: Settings, request: Request) -> Outcome:
         with recorded_run(warehouse, request.flow, flow_run.id) as run:
             report_killed(run)
             with workers(settings.runner) if uses_gpu else nullcontext():
-                fetch_models(settings, request)
+                for name in missing_models(settings, request):  # now, so that the run does not fail hours later
+                    as_task(checkpoint, "download", task_run_name="download {name}")(name)
                 if request.minutes is not None:
                     run.deadline = time.monotonic() + 60 * request.minutes
                 apply_ratings(run, settings)
@@ -73,13 +75,13 @@ def as_flow(request: Request) -> Any:
 
 
 class _Tasks:
-    """The stages of one run. The heavy ones have a task runner of their own, whose size is their limit."""
+    """The stages of one run. Heavy ones have a task runner, whose size is their limit, and so do those handed over."""
 
     def __init__(self, work: Work, runners: ExitStack) -> None:
         self._work, self._runners, self._edges = work, runners, edges(work.request.stages)
-        self._light: ThreadPoolTaskRunner[Any] = runners.enter_context(ThreadPoolTaskRunner(len(GRAPH)))
-        self._heavy: ThreadPoolTaskRunner[Any] = runners.enter_context(
-            ThreadPoolTaskRunner(work.settings.runner.heavy_stages)
+        limit = work.settings.runner.heavy_stages
+        self._light, self._heavy, self._handing_over = (
+            runners.enter_context(ThreadPoolTaskRunner[Any](size)) for size in (len(GRAPH), limit, limit)
         )
         self._futures: dict[str, PrefectConcurrentFuture[Any]] = {}
 
@@ -98,7 +100,7 @@ class _Tasks:
     def _submit(self, name: str) -> None:
         stage, parents = GRAPH[name], [self._futures[parent] for parent in self._edges[name]]
         is_handed_over = stage.load is GPU and bool(self._work.request.gpu_deployment)
-        runner = self._light if stage.load is LIGHT or is_handed_over else self._heavy
+        runner = self._handing_over if is_handed_over else self._light if stage.load is LIGHT else self._heavy
         task = as_task(_run_stage, name, description=stage.does, task_run_name=name, on_failure=[_log_failure])
         parameters = {"name": name, "work": self._work, "is_handed_over": is_handed_over}
         wait_for: list[Any] = [allow_failure(each) if stage.survives_failure else each for each in parents]
@@ -135,6 +137,7 @@ def _log_failure(task: Any, task_run: object, state: Any) -> None:
 
 def _outcome(work: Work) -> Outcome:
     request, outcome = work.request, Outcome(work.run.run_id, lost_sources=work.run.lost_sources)
+    outcome.has_collected = bool(work.counts)
     for counts in work.counts:
         outcome.counts.add(counts)
     trials = {"evaluate-summaries": request.summary_trials, "evaluate-flips": request.flip_trials}

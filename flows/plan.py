@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from flows import stages
-from flows.graph import GRAPH
+from flows.graph import GRAPH, upstream
 from flows.request import Request, Work
-from flows.requirements import checkpoints
+from flows.requirements import missing_models
 from p3core.inference.methods import BATCH_SECONDS
-from p3core.inference.pretrained import is_on_disk
 from p3core.stance.model import is_slow
 from tasks.common.methods import Methods
+from tasks.common.models import register_starters
 from tasks.common.settings import Settings
 from tasks.corpus.group import count_ungrouped
+from tasks.corpus.splits import split_articles
 from tasks.evaluate.samples import flip_sample, summary_sample
 from tasks.evaluate.summaries import method_names
 from tasks.generate.kinds import FLIPS, SUMMARIES, OutputKind, flip_job, summary_jobs
@@ -45,9 +46,10 @@ class Plan(NamedTuple):
 
 def plan(settings: Settings, request: Request) -> Plan:
     """The dumps are ingested into a throwaway copy of the warehouse, so that their articles are counted."""
-    downloads = [name for name in checkpoints(settings, request) if not is_on_disk(name)]
+    downloads = missing_models(settings, request)
     with Warehouse(settings.warehouse).scratch_copy() as copy:
-        planner = _Planner(Work(Run(copy), settings, request))
+        register_starters(run := Run(copy))
+        planner = _Planner(Work(run, settings, request))
         steps = [Step(name, *each) for name in request.stages for each in planner.work_of(name)]
     return Plan(steps, downloads)
 
@@ -58,6 +60,8 @@ class _Planner:
         self._counted: set[str] = set()  # an output can be among both the chosen articles and the test sample
 
     def work_of(self, stage: str) -> list[tuple[str, float | None]]:
+        if "scrape" in upstream(stage).intersection(self._work.request.stages):
+            return list(self._estimates(stage)) or [("Depends on what the scrape finds", None)]
         return list(self._estimates(stage)) or [("Nothing is left to do", 0)]
 
     def _estimates(self, stage: str) -> Iterator[tuple[str, float | None]]:
@@ -71,7 +75,7 @@ class _Planner:
                 if count := settings.group and count_ungrouped(warehouse):
                     yield f"Groups {count:,} articles into events", count * GROUPING
             case "split":
-                stages.split(work)  # the test samples are drawn from the splits
+                split_articles(work.run)  # the test samples are drawn from the splits
                 yield GRAPH[stage].does, None
             case "score":
                 for model, ids in unread_by_model(warehouse, settings):

@@ -32,6 +32,7 @@ class Request:
     is_thorough: bool = False  # evaluates stance on all test articles, adds the slow analysis and merges all batches
     tests_stance_widely: bool = False  # also on outlets that are new to the models, and on the package's test texts
     minutes: float | None = None  # the time budget
+    may_be_skipped: bool = False  # if nothing has changed since the same request was last completed
     gpu_deployment: str | None = None  # runs the stages that can use a GPU, on another work pool
 
     def flip_settings(self, settings: Settings) -> Settings:
@@ -45,6 +46,7 @@ class Outcome:
     datasets: list[str] = field(default_factory=list)  # on which summaries or flips were evaluated
     rows: dict[str, int] = field(default_factory=dict)  # in the main tables, after the run
     lost_sources: list[str] = field(default_factory=list)  # that used to give articles, and gave none
+    has_collected: bool = False  # whether it ingested or scraped
     had_nothing_to_do: bool = False
 
 

@@ -7,7 +7,7 @@ from flows.request import Request
 from p3core.diffusion.settings import PRESETS
 from p3core.errors import InputError
 from p3core.inference.methods import Method
-from p3core.inference.pretrained import checkpoint
+from p3core.inference.pretrained import is_on_disk
 from p3core.stance.model import checkpoints_of
 from p3core.summarize.metrics import checker_checkpoints
 from tasks.common.methods import Methods
@@ -20,14 +20,8 @@ from warehouse.store import Warehouse
 _COLLECTING = ("ingest", "scrape")
 
 
-def fetch_models(settings: Settings, request: Request) -> None:
-    """Download what is missing now, so that a run does not fail for it hours later."""
-    for name in checkpoints(settings, request):
-        checkpoint(name)
-
-
-def checkpoints(settings: Settings, request: Request) -> list[str]:
-    """The pretrained models that this machine will load. It raises for a stage or a method that cannot run."""
+def missing_models(settings: Settings, request: Request) -> list[str]:
+    """The pretrained models that this machine will load, and lacks. It raises for a stage or method that cannot run."""
     stages = set(request.stages)
     if ("ingest" in stages) != bool(request.dumps):
         raise InputError("the stage ingest and a PATH go together: give both, or neither")
@@ -37,7 +31,8 @@ def checkpoints(settings: Settings, request: Request) -> list[str]:
         raise InputError("name the baseline to train, as in `p3 train autoencoder`")
     methods = Methods(Warehouse(settings.warehouse), settings)
     here = [name for name in request.stages if not (request.gpu_deployment and GRAPH[name].load is GPU)]
-    return list(dict.fromkeys(filter(None, (each for name in here for each in _of_stage(name, methods, request)))))
+    needed = dict.fromkeys(each for name in here for each in _of_stage(name, methods, request))
+    return [name for name in needed if name and not is_on_disk(name)]
 
 
 def _of_stage(stage: str, methods: Methods, request: Request) -> Iterator[str | None]:
@@ -49,7 +44,7 @@ def _of_stage(stage: str, methods: Methods, request: Request) -> Iterator[str | 
     def of_methods(chosen: Iterable[Method], with_baselines: bool = True) -> Iterator[str]:
         for method in chosen:
             if not any(name.startswith("train-") for name in request.stages):
-                method.model_id  # noqa: B018  # raises if the method's model has not been trained
+                method.require_model()
             yield from method.checkpoints if with_baselines or not method.is_baseline else ()
 
     match stage:
@@ -59,6 +54,10 @@ def _of_stage(stage: str, methods: Methods, request: Request) -> Iterator[str | 
             yield from of_roles("stance", "small")
         case "evaluate-stance":
             yield from of_roles(*ROLES)
+        case "summarize" | "flip" if request.articles.limit == 0:
+            pass
+        case "evaluate-summaries" | "evaluate-flips" if settings.limit == 0:
+            pass
         case "summarize":
             yield from of_roles("guide")
             yield from of_methods(map(methods.summarizer, settings.summary_methods), with_baselines=False)
@@ -77,7 +76,9 @@ def _of_stage(stage: str, methods: Methods, request: Request) -> Iterator[str | 
             for trial in request.flip_trials:
                 yield from of_methods(map(methods.flipper, trial.methods or settings.flip_methods))
                 yield settings.fluency_model if trial.is_thorough else None
-        case "train-stance" | "train-summarizer" | "train-flipper":
+        case "train-flipper":
+            yield from (training.base or settings.flipper_base, settings.entailment_model)
+        case "train-stance" | "train-summarizer":
             card = methods.in_use[stage.removeprefix("train-")].card
             yield training.base or card.settings.get("base") or card.settings.get("encoder")
         case "train-p3sum":

@@ -20,8 +20,11 @@ def run(
     start: str | None = None,
 ) -> Request:
     collecting = [*(["ingest"] if dumps else []), *(["scrape"] if scrape else [])]
-    stages = narrowed([*collecting, *ARRANGE, "score", "analyse", "evaluate-stance", *GENERATE, *FINISH], only, start)
-    return Request("run", stages, dumps, Scope(articles.since, articles.until), articles=articles)
+    usual = [*ARRANGE, "score", "analyse", "evaluate-stance", *GENERATE, *FINISH]
+    stages = narrowed([*collecting, *usual], only, start)
+    # Monitoring takes the flow "run" for the whole pipeline, so a part of it is recorded under another name.
+    flow = "run" if set(usual) <= set(stages) else stages[0] if stages[0] in ("ingest", "scrape") else "run in part"
+    return Request(flow, stages, dumps, Scope(articles.since, articles.until), articles=articles, may_be_skipped=True)
 
 
 def ingest(dumps: Dumps) -> Request:

@@ -42,7 +42,7 @@ def group(work: Work) -> None:
 
 
 def split(work: Work) -> None:
-    split_articles(work.run)
+    split_articles(work.run, waits_for_events=work.settings.group)
 
 
 def topics(work: Work) -> None:

@@ -30,7 +30,8 @@ def after_collecting(warehouse: Warehouse, outcome: "Outcome", is_sample: bool =
             "There is nothing to do: the dumps, settings and warehouse have not changed since this run was last made."
         )
     else:
-        print(overview.rows_read(outcome.counts))
+        if outcome.has_collected:
+            print(overview.rows_read(outcome.counts))
         overview.report_unrated(warehouse)
         overview.print_fetch_rates(warehouse, outcome.run_id)
     if is_sample:

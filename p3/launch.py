@@ -3,11 +3,12 @@
 import logging
 
 from flows.request import Outcome, Request
-from flows.requirements import fetch_models
+from flows.requirements import missing_models
 from flows.server import prefect_server
 from flows.unchanged import finish_if_unchanged
 from p3.terminal import show_log
 from p3core.errors import DegradedError
+from p3core.inference.pretrained import checkpoint
 from tasks.common.settings import Settings
 from warehouse.store import Warehouse
 
@@ -19,7 +20,8 @@ def start(settings: Settings, request: Request) -> Outcome:
     show_log()
     if outcome := finish_if_unchanged(settings, request):
         return outcome
-    fetch_models(settings, request)
+    for name in missing_models(settings, request):  # before Prefect starts, so that a wrong name is refused at once
+        checkpoint(name)
     Warehouse(settings.warehouse).create()
     log.info("Starting Prefect")
     with prefect_server():

@@ -146,6 +146,8 @@ class Pipeline:
         from flows import selections
         from tasks.collect.scrape.scope import Scope, Sources
 
+        if reparse and excerpts:
+            raise InputError("--reparse reads only stored pages, so it does not go with --excerpts")
         scope = Scope(day("since", since), day("until", until), names(outlets))
         sources = Sources.STORED_PAGES if reparse else Sources.ALL_AND_EXCERPTS if excerpts else Sources.ALL
         return _start(self.settings, selections.scrape(scope, sources))
@@ -176,6 +178,8 @@ class Pipeline:
         from tasks.train.training import Training
 
         chosen: Any = names(models)
+        if not chosen:
+            raise InputError("name a model to train")
         training = Training(chosen, **options)
         self.stored_news("train on")
         return _start(self.settings, selections.train(training))
@@ -280,6 +284,10 @@ class Pipeline:
         request = selections.run(articles, dumps, scrape, names(only), from_stage)
         if scrape and "scrape" not in request.stages:
             raise InputError("--scrape does not go with stages that leave out scrape")
+        if not dumps and (columns or encoding or day_first is not None):
+            raise InputError("--column, --day-first and --encoding say how to read a PATH, and none is given")
+        if names(methods) and not {"summarize", "evaluate-summaries"} & set(request.stages):
+            raise InputError("--method adds a summary method, and none of these stages writes summaries")
         if not (dumps or "scrape" in request.stages or self.warehouse.exists()):
             raise InputError(f"{self.warehouse.folder} holds no news yet: give a PATH, --scrape or --sample")
         settings = self._with(

@@ -56,7 +56,8 @@ if __name__ == "__main__":
         chosen = plan(arguments.warehouse, role, arguments.start and Model.at(arguments.start))
         state = arguments.warehouse.folder / "checkpoints" / f"{chosen.card.model_id}.safetensors"
         with tempfile.TemporaryDirectory() as folder:
-            install(fitted(chosen, Path(folder), state))
-        if role == "flipper":
-            fit_checker(arguments.warehouse, STARTERS / role)
+            model = fitted(chosen, Path(folder), state)
+            if role == "flipper":
+                fit_checker(arguments.warehouse, model)
+            install(model)
         state.unlink(missing_ok=True)

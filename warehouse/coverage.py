@@ -117,7 +117,8 @@ EVENT_FRAMING = """
                arg_max(article_id, (slant, article_id)) FILTER (side = 'right') AS right_article_id,
                bool_or(is_trained_on) AS is_trained_on, max(s.run_id) AS run_id
         FROM event_articles JOIN articles USING (article_id) JOIN stances s USING (article_id)
-        WHERE slant IS NOT NULL AND side IN ('left', 'right') GROUP BY event_id HAVING n_left > 0 AND n_right > 0)
+        WHERE slant IS NOT NULL AND side IN ('left', 'right') AND may_input
+        GROUP BY event_id HAVING n_left > 0 AND n_right > 0)
     SELECT event_id, title AS event_title, date AS event_date, topic, right_slant - left_slant AS gap,
            s.* EXCLUDE (event_id)
     FROM sides s JOIN events USING (event_id)"""

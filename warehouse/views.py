@@ -32,6 +32,8 @@ def _words(headline: str) -> str:
 
 
 _MARKED = ", true AS is_machine_written"
+# A flip that a large model wrote and the checker passed. These are the best, so they are shown first, and they teach.
+IS_BY_ENDPOINT = "(json_extract_string(settings, 'url') IS NOT NULL AND json_exists(settings, 'checker'))"
 
 
 def _current_outputs(table: str, input_hash: str, key: str, doc: str, condition: str = "true", more: str = "") -> View:
@@ -286,7 +288,7 @@ VIEWS = {
     "all_evaluations": _stored("evaluations", "The figures of every evaluation"),
     "event_sides": View(
         "One row per article of an event: the sides next to each other, with stance, summary and machine-written flip",
-        """SELECT event_id, e.title AS event_title, e.date AS event_date, coalesce(e.topic, a.topic) AS topic, side,
+        f"""SELECT event_id, e.title AS event_title, e.date AS event_date, coalesce(e.topic, a.topic) AS topic, side,
                   outlet, article_id, a.headline, a.url, stance, p_left, p_center, p_right, s.summary, flipped,
                   is_machine_written, m.run_id, slant, stances.reason AS no_stance_reason, is_trained_on,
                   stances.model_id AS stance_model_id, summary_method, flipped_to
@@ -296,10 +298,10 @@ VIEWS = {
                              arg_min(method, (method <> 'guided', method)) AS summary_method
                       FROM summaries WHERE NOT is_baseline AND summary IS NOT NULL
                       GROUP BY article_id) s USING (article_id)
-           LEFT JOIN (SELECT article_id, arg_min(flipped, (method NOT LIKE 'prompted%', method, to_side)) AS flipped,
-                             arg_min(to_side, (method NOT LIKE 'prompted%', method, to_side)) AS flipped_to,
+           LEFT JOIN (SELECT article_id, arg_min(flipped, place) AS flipped, arg_min(to_side, place) AS flipped_to,
                              true AS is_machine_written
-                      FROM flips WHERE NOT is_baseline AND flipped IS NOT NULL
+                      FROM (SELECT *, (NOT {IS_BY_ENDPOINT}, method <> 'reframe', method, to_side) AS place FROM flips)
+                      WHERE NOT is_baseline AND flipped IS NOT NULL
                       GROUP BY article_id) USING (article_id)""",
         is_stored=False,
     ),

@@ -47,13 +47,15 @@ def run(
     """Run the pipeline, from ingesting news to writing the report."""
     from p3 import closing
 
-    if sample and (paths or scrape):
+    if sample and (paths or scrape or "scrape" in (*(only or ()), from_stage)):
         raise InputError("--sample is invented news, so it does not mix with a PATH or --scrape")
     if everything and limit is not None:
         raise InputError("give --limit or --all, not both")
     pipeline = Pipeline(warehouse or (samples.WAREHOUSE if sample else None), limit=limit, group=group)
     if sample and "ingest" in (only or [from_stage or "ingest"]):
         paths = [str(samples.NEWS)]
+    elif sample and not pipeline.warehouse.exists():
+        raise InputError("the sample has not been ingested yet: run `p3 run --sample` first")
     asked = {
         **{"scrape": scrape, "only": only, "from_stage": from_stage, "since": since, "until": until},
         **{"everything": everything, "methods": method, "regenerate": regenerate},

@@ -41,7 +41,7 @@ def export_sheets(
     settings, store = pipeline.settings, pipeline.warehouse if path else pipeline.stored_news("review")
     names = tuple(method or (settings.flip_methods if is_of_flips else settings.summary_methods))
     for name in names:  # a misspelt or untrained method is refused before anything slow starts
-        (pipeline.flipper(name) if is_of_flips else pipeline.summarizer(name)).model_id  # noqa: B018
+        (pipeline.flipper(name) if is_of_flips else pipeline.summarizer(name)).require_model()
     trial = Trial(pipeline.dumps(path, None, None, None) if path else None, split, names)
     with recorded_run(store, "review export") as run:
         for file in review.export_sheets(run, settings, trial, out, reviewers, FLIPS if is_of_flips else SUMMARIES):

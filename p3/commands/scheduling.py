@@ -29,7 +29,7 @@ def serve(
         *map(pipeline.summarizer, pipeline.settings.summary_methods),
         *map(pipeline.flipper, pipeline.settings.flip_methods),
     ):
-        method.model_id  # noqa: B018  # a misspelt or untrained method is refused now, and not at night
+        method.require_model()  # a misspelt or untrained method is refused now, and not at night
     (warehouse := pipeline.warehouse).create()
     if is_own := not os.environ.get("PREFECT_API_URL"):  # Prefect reads these as it is imported
         os.environ["PREFECT_API_URL"] = f"http://127.0.0.1:{port}/api"

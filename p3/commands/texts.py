@@ -62,7 +62,7 @@ def summarize(
 
     pipeline = Pipeline(warehouse)
     summarizer = pipeline.summarizer(method, words)
-    summarizer.model_id  # noqa: B018  # an untrained method says so before any input is read
+    summarizer.require_model()
 
     def write(articles: list["Article"]) -> list[Answer]:
         texts, headlines = [each.text or "" for each in articles], [each.headline for each in articles]
@@ -129,7 +129,7 @@ def flip(
 
 def _describe_article(row: Answer) -> str:
     """The sentences that changed, marked as `git diff --word-diff` does."""
-    from p3core.flip.article import word_diff
+    from p3core.text.diff import word_diff
 
     def marked(before: str, after: str) -> str:
         runs = word_diff(before, after)

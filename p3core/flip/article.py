@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from p3core.corpus.prose import has_open_quotation, is_finished, paragraphs, split_sentences
@@ -38,13 +37,6 @@ def flip_article(text: str, request: Request, flipper: Flipper) -> tuple[str | N
     if not changes:
         return None, [], f"no sentence has a slant that the flipper can turn to the {request.to_side}"
     return "".join([*pieces, text[done:]]), changes, None
-
-
-def word_diff(before: str, after: str) -> Iterator[tuple[str, str]]:
-    """Runs of words, each as it was and as it is. The two are equal where nothing changed."""
-    old, new = before.split(), after.split()
-    for _, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        yield " ".join(old[start:end]), " ".join(new[new_start:new_end])
 
 
 def _own_sentences(text: str) -> Iterator[tuple[int, int]]:

@@ -21,7 +21,11 @@ class Checked(Flipper):
     is_baseline = False
     batch_size = 4
     n_drafts: ClassVar[int]
-    least: ClassVar[Verdict]  # that the checker must give a draft
+
+    @property
+    def least(self) -> Verdict:
+        """What the checker must give a draft."""
+        return Verdict(natural=0.6, facts=0.88, leans=0.5)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -54,7 +58,7 @@ class Checked(Flipper):
     def _chosen(self, text: str, to_side: str, drafts: list[Draft], thing: str) -> Output:
         if not any(draft.text for draft in drafts):
             return Output(None, NO_ANSWER)
-        written = {draft.text: draft for draft in reversed(drafts) if draft.text.upper().rstrip(".") != UNFRAMED}
+        written = {draft.text: draft for draft in reversed(drafts) if draft.text != UNFRAMED}
         if drafts[0].text not in written:
             return Output(None, NO_FRAMING)
         gates = Gates(text, self.tools.lexicon, MAX_ADDED_WORDS[thing]).all()

@@ -1,6 +1,8 @@
 """`prompted`: an instruct model writes the drafts, by the rubric of the teaching data."""
 
+import re
 from dataclasses import replace
+from difflib import SequenceMatcher
 from functools import cached_property
 from typing import Any
 
@@ -28,6 +30,8 @@ _SLANTED = (
     "contested thing, a loaded verb for the same act, or a judging word on a policy."
 )
 _OPINION = " Where that is too little, add a lead-in or an ending of pure opinion, of at most seven words."
+_LABEL = re.compile(r"^[* ]*(?:After|(?:New |Reworded )?(?:Headline|Sentence))\**:", re.IGNORECASE)
+_QUOTED = re.compile(r'["“]([^"“”]*)["”]')
 _EXAMPLES = {
     "Governor Hale signs strict bill requiring photo ID to vote": {
         "left": "Governor Hale signs voter suppression bill requiring photo ID to vote",
@@ -46,7 +50,11 @@ class Prompted(Checked):
     kind = "prompted"
     takes = "MODEL"
     n_drafts = 4
-    least = Verdict(natural=0.2, facts=0.3, leans=0.3)
+
+    @property
+    def least(self) -> Verdict:
+        """The checker was taught on a small model's drafts, and underrates those of a large one."""
+        return Verdict(natural=0.2, facts=0.3, leans=0.3) if self.tools.language_model.url else super().least
 
     @property
     def model_id(self) -> str:
@@ -68,7 +76,7 @@ class Prompted(Checked):
     def drafts(self, requests: list[tuple[str, str]], thing: str) -> list[list[Draft]]:
         longest = max(len(text.split()) for text, _ in requests)
         answers = self._model.answer([_prompt(*each, thing) for each in requests], 2 * longest + 16, self.n_drafts)
-        return [[Draft(_bare(answer)) for answer in each] for each in answers]
+        return [[Draft(_flip_in(one, text)) for one in own] for (text, _), own in zip(requests, answers, strict=True)]
 
 
 def _prompt(text: str, to_side: str, thing: str) -> str:
@@ -79,7 +87,15 @@ def _prompt(text: str, to_side: str, thing: str) -> str:
     )
 
 
-def _bare(answer: str) -> str:
-    """Its last line, without the label, quotation marks or bold type that models put round it."""
-    line = answer.rpartition("\n")[2].removeprefix("After:").strip("* ")
-    return line[1:-1] if line.startswith(('"', "“")) and line.endswith(('"', "”")) and '"' not in line[1:-1] else line
+def _flip_in(answer: str, text: str) -> str:
+    """Models add remarks before and after, so this is the refusal, or else the line that is most like the text."""
+    lines = [_bare(line) for line in answer.split("\n") if not line.startswith("Before:")]
+    if UNFRAMED in (line.upper().rstrip(".") for line in lines):
+        return UNFRAMED
+    return max(lines, key=lambda line: SequenceMatcher(None, text.lower(), line.lower()).ratio(), default="")
+
+
+def _bare(line: str) -> str:
+    """Without the label, quotation marks or bold type that models put round it."""
+    line = _LABEL.sub("", line).strip("* ")
+    return quoted[1] if (quoted := _QUOTED.fullmatch(line)) else line

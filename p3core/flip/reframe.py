@@ -3,14 +3,12 @@
 from functools import cached_property
 
 from p3core.flip.checked import Checked
-from p3core.flip.checker import Verdict
 from p3core.flip.writer import Draft, Writer
 
 
 class Reframe(Checked):
     kind = "reframe"
     n_drafts = 8
-    least = Verdict(natural=0.6, facts=0.88, leans=0.5)
 
     @property
     def model_id(self) -> str:

@@ -28,6 +28,10 @@ class Method:
     def model_id(self) -> str | None:
         return None
 
+    def require_model(self) -> None:
+        """Raises now, before any slow work, if its model has not been trained."""
+        _ = self.model_id
+
     @property
     def settings(self) -> dict[str, Any]:
         """Everything else that the output depends on."""

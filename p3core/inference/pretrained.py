@@ -6,7 +6,6 @@ import logging
 import os
 import shutil
 import sysconfig
-import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -155,9 +154,9 @@ def _download_error(name: str, error: Exception) -> ModelError:
     )
 
 
-def converted(name: str, adapter: Path | None = None) -> Path:
-    """A cached folder with the checkpoint in CTranslate2's form and its tokenizer, a LoRA `adapter` merged in."""
-    return cached_form(name, adapter, "int8", lambda target: _convert(checkpoint(name), adapter, target))
+def converted(name: str) -> Path:
+    """A cached folder with the checkpoint in CTranslate2's form, and its tokenizer."""
+    return cached_form(name, None, "int8", lambda target: _convert(checkpoint(name), target))
 
 
 def cached_form(name: str, adapter: Path | None, form: str, build: Callable[[Path], None]) -> Path:
@@ -230,21 +229,13 @@ def _remove_unused(home: Path) -> None:
                 shutil.rmtree(folder.replace(Path(lock.lock_file).with_suffix(".partial")), ignore_errors=True)
 
 
-def _convert(source: Path, adapter: Path | None, target: Path) -> None:
+def _convert(source: Path, target: Path) -> None:
     from ctranslate2.converters import TransformersConverter
-    from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+    from transformers import AutoTokenizer
 
     quiet_transformers()
-    words = AutoTokenizer.from_pretrained(source)
-    with tempfile.TemporaryDirectory() as merged:
-        if adapter:
-            from peft import PeftModel
-
-            model = PeftModel.from_pretrained(AutoModelForSeq2SeqLM.from_pretrained(source), adapter)
-            model.merge_and_unload().save_pretrained(merged)
-            words.save_pretrained(merged)
-        try:
-            TransformersConverter(merged if adapter else str(source)).convert(str(target), quantization="int8")
-        except ValueError as error:
-            raise UnconvertibleError(f"CTranslate2 cannot run the model in {source}: {error}") from error
-    words.backend_tokenizer.save(str(target / "tokenizer.json"))
+    try:
+        TransformersConverter(str(source)).convert(str(target), quantization="int8")
+    except ValueError as error:
+        raise UnconvertibleError(f"CTranslate2 cannot run the model in {source}: {error}") from error
+    AutoTokenizer.from_pretrained(source).backend_tokenizer.save(str(target / "tokenizer.json"))

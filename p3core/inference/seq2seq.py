@@ -1,7 +1,6 @@
 """An encoder-decoder checkpoint, giving several candidates for each text."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from p3core.errors import ModelError
@@ -81,10 +80,10 @@ class TransformersSeq2Seq:
 class Seq2Seq:
     """On CTranslate2, in int8."""
 
-    def __init__(self, name: str, adapter: Path | None = None) -> None:
+    def __init__(self, name: str) -> None:
         import ctranslate2
 
-        folder, self.config = converted(name, adapter), configuration(name)
+        folder, self.config = converted(name), configuration(name)
         self._tokenizer = tokenizer(folder, _positions(self.config))
         precision = _precision(self.config)
         self._model = ctranslate2.Translator(str(folder), device(), compute_type=precision, intra_threads=cores())
@@ -107,15 +106,6 @@ class Seq2Seq:
             max_input_length=0,
         )
         return [[self._decode(tokens) for tokens in result.hypotheses] for result in results]
-
-    def likelihoods(self, texts: Sequence[str], outputs: Sequence[str]) -> list[float]:
-        """The log-probability that the model writes each output for its text."""
-        sources, targets = (
-            [each.tokens for each in self._tokenizer.encode_batch(list(part))] for part in (texts, outputs)
-        )
-        open_ended = [tokens[:-1] for tokens in targets]  # CTranslate2 adds the end
-        results = self._model.score_batch(sources, open_ended, max_batch_size=16)
-        return [sum(result.log_probs) for result in results]
 
     def _decode(self, tokens: list[str]) -> str:
         ids = [found for found in map(self._tokenizer.token_to_id, tokens) if found is not None]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 from markupsafe import Markup
 
-from p3core.flip.article import word_diff
+from p3core.text.diff import word_diff
 from p3core.text.display import is_web_address
 
 MAX_BYTES = 16_000_000  # as an attachment, that is under the 25 MB that mail services take

@@ -63,7 +63,9 @@ class Drafting:
             return sentence
         if reading.p_opinion < MIN_OPINION or reading.article.is_quoted[index] or wording.speeches:
             return sentence
-        if wording.is_first_person or (reading.p_view[index] >= MIN_VIEW and not is_marked):
+        if wording.is_first_person:
+            return self.editor.attributed(self.editor.bracketed(index, sentence), not is_marked)
+        if reading.p_view[index] >= MIN_VIEW and not is_marked:
             return self.editor.attributed(sentence, not is_marked)
         return sentence
 

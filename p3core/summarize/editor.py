@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from p3core.summarize.names import FULL_NAME, HONORIFIC, WORD, Names, is_modified, is_opener
 from p3core.summarize.wording import SPEAKS, Wording
+from p3core.text.diff import word_diff
 
 _MENTION = re.compile(rf"(?<![\w'’.-])({HONORIFIC})?(?:{WORD} )??({WORD})\b(?!-| [A-Z]| v\.)")
 _ABBREVIATION = re.compile(r"(?<![\w(-])[A-Z]{3,6}(?=[ ,.])")
@@ -46,6 +47,11 @@ class Editor:
     def unconnected(self, index: int) -> str:
         """Without a "But", a "however" or an "also"."""
         return _capitalised(self._wordings[index].unconnected)
+
+    def bracketed(self, index: int, edited: str) -> str:
+        """An edited sentence that is to be quoted, with brackets round the words that its author did not write."""
+        runs = word_diff(_CLUTTER.sub("", self.unconnected(index)), _capitalised(Wording(edited).unconnected))
+        return " ".join(new if new == old else f"[{new}]" for old, new in runs if new)
 
     def attributed(self, sentence: str, is_first: bool) -> str:
         """A column's sentence as its author's. One that says "I" is quoted, and one of an unusual form is left."""

@@ -17,7 +17,7 @@ from tasks.collect.ingest import Dumps
 from tasks.collect.outlets import side_finder
 from tasks.common.models import models_in_use
 from tasks.common.settings import Settings
-from tasks.corpus.articles import HAS_TEXT, NO_TEXT, READABLE, unseen, with_texts
+from tasks.corpus.articles import HAS_TEXT, NO_TEXT, READABLE, STORED_READABLE, unseen, with_texts
 from tasks.evaluate.trial import Trial
 from warehouse.store import IN_LIST, Row, Warehouse
 
@@ -34,7 +34,8 @@ _ARTICLES = f"""
 # One headline of one pair of each event, from each side in turn. Then the headlines that are in no pair.
 _HEADLINES = f"""
     WITH pairs AS (
-        FROM headline_pairs WHERE split = $1
+        FROM headline_pairs WHERE split = $1 AND left_article_id IN (SELECT article_id FROM {STORED_READABLE})
+                                             AND right_article_id IN (SELECT article_id FROM {STORED_READABLE})
         QUALIFY row_number() OVER (PARTITION BY event_id ORDER BY md5(left_article_id || right_article_id)) = 1),
     drawn AS (
         SELECT row_number() OVER (ORDER BY md5(event_id)) AS place,

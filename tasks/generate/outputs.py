@@ -16,6 +16,7 @@ from p3core.progress import progress
 from p3core.sequences import in_batches
 from p3core.text.hashing import digest
 from tasks.common.methods import Methods
+from tasks.common.models import register_starters
 from tasks.common.settings import Settings
 from tasks.common.workers import spread
 from tasks.generate.kinds import OutputKind
@@ -38,6 +39,7 @@ def write_outputs(
     most: int | None = None,
 ) -> None:
     """With `regenerate`, outputs that an earlier model wrote are written again by the current one."""
+    register_starters(run)
     methods = Methods(run.warehouse, settings)
     for name, jobs in jobs_by_method(methods, kind, article_ids, regenerate, most):
         generate(run, methods, kind, name, jobs)

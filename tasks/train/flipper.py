@@ -14,13 +14,14 @@ from p3core.flip.teach_writer import SCHEDULE, losses, teach_writer
 from p3core.inference.entailment import Entailment
 from p3core.metrics.intervals import Figure
 from p3core.text.hashing import digest
-from p3core.training.cards import Card, Model
+from p3core.training.cards import STARTERS, Card, Model
 from tasks.common.settings import Settings
 from tasks.common.workers import on_gpu
 from tasks.corpus.articles import TRAINABLE
 from tasks.train.lifecycle import Plan, gain_in_likelihood, train
 from warehouse.runs import Run
 from warehouse.store import Row, Warehouse
+from warehouse.views import IS_BY_ENDPOINT
 
 MAX_PAIRS = 5000  # that are tried, the most similar first
 SIMILARITY = (0.25, 0.6)  # of a pair. Above it, two outlets ran one wire headline, which would teach copying
@@ -35,7 +36,8 @@ def train_flipper(run: Run, settings: Settings, minutes: float | None = None, ba
     def plan(incumbent: Model | None) -> Plan:
         assert incumbent
         chosen = base or settings.flipper_base
-        start = incumbent if incumbent.card.settings["base"] == chosen else None
+        known = (incumbent, Model.at(STARTERS / "flipper"))
+        start = next((each for each in known if each.card.settings["base"] == chosen), None)
         return flipper_plan(run.warehouse, settings, incumbent, chosen, start, minutes)
 
     train(run, "flipper", plan)
@@ -65,11 +67,15 @@ def flipper_plan(
 
     def gain(model: Model, incumbent: Model | None) -> Figure | None:
         held = written_lessons([], is_held_out=True)
-        return gain_in_likelihood(lambda each: losses(each.card.settings["base"], each.folder, held), model, incumbent)
+        return gain_in_likelihood(
+            lambda each: on_gpu(losses, each.card.settings["base"], each.folder, held), model, incumbent
+        )
 
-    described = {"kind": "writer", "base": base, **SCHEDULE._asdict()}
+    # The model that the line of training began with, not `start`: an unfinished model that was promoted must resume.
+    origin = start and start.card.settings.get("origin", start.model_id)
+    described = {"kind": "writer", "base": base, "origin": origin, **SCHEDULE._asdict()}
     card = Card(f"flipper-{digest(described, lessons)}", "flipper", len(lessons), described)
-    inherited = start.fingerprints().tolist() if start else []
+    inherited = current.fingerprints().tolist()  # its checker has seen those texts, whatever the writer starts from
     return Plan(card, pooled([inherited, *(each.fingerprints for each in taught)]), fit, gain, "log-likelihood")
 
 
@@ -86,7 +92,7 @@ def packaged_lessons(warehouse: Warehouse) -> list[Taught]:
 
 def _prompted_lessons(warehouse: Warehouse) -> Iterator[Taught]:
     sql = f"""SELECT a.headline, to_side, flipped, fingerprints FROM flips JOIN {TRAINABLE} a USING (article_id)
-              WHERE method LIKE 'prompted%' AND flipped NOT NULL AND split = 'train' ORDER BY ALL"""
+              WHERE {IS_BY_ENDPOINT} AND flipped NOT NULL AND split = 'train' ORDER BY ALL"""
     for row in warehouse.rows(sql):
         yield Taught(Lesson(row["headline"], [Flip(row["to_side"], "", row["flipped"])]), row["fingerprints"])
 

@@ -47,6 +47,8 @@ def train(run: Run, role: str, plan_for: Callable[[Model | None], Plan | None]) 
             return
         state = warehouse.folder / "checkpoints" / f"{plan.card.model_id}.safetensors"
         model = fitted(plan, run.scratch(), state)
+        if models.is_stored(warehouse, model.model_id):  # too few steps for a new id. The checkpoint has them
+            return
         models.store(run, model, incumbent, plan.gain(model, incumbent), plan.measure)
         if model.model_id == state.stem:
             state.unlink(missing_ok=True)

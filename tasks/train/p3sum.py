@@ -17,21 +17,13 @@ from tasks.evaluate.scoring import stored_outputs
 from tasks.generate.kinds import SUMMARIES, summary_jobs
 from tasks.generate.outputs import generate
 from tasks.train.lifecycle import Plan, gain_in_likelihood, train, trained_on
-from tasks.train.references import with_written_references
+from tasks.train.references import BEST_REFERENCES, with_written_references
 from warehouse.runs import Run
 from warehouse.store import Row
 
 MIN_EXAMPLES, MAX_EXAMPLES, MAX_HELD_OUT = 10, 300_000, 40
-# An article's own reference comes before its event's, which is of several articles, and that before one that p3 wrote.
 _ARTICLES = f"""
-    SELECT article_id, text_hash, fingerprints, summary FROM {TRAINABLE}
-    LEFT JOIN (SELECT article_id,
-                      arg_min(summary, (source LIKE 'prompted%', source = 'event', source <> 'reference', source))
-                          AS summary
-               FROM reference_summaries
-               WHERE source <> 'event' OR article_id NOT IN
-                     (SELECT article_id FROM event_articles JOIN events USING (event_id) WHERE NOT may_train)
-               GROUP BY article_id) USING (article_id)
+    SELECT article_id, text_hash, fingerprints, summary FROM {TRAINABLE} LEFT JOIN {BEST_REFERENCES} USING (article_id)
     WHERE split = ? AND NOT is_excerpt AND {HAS_TEXT}
           AND (summary IS NOT NULL) = ? ORDER BY md5(article_id) LIMIT ?"""
 

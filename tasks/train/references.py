@@ -1,4 +1,4 @@
-"""Reference summaries written by an instruct model, for articles that have none by people."""
+"""The reference summaries that may teach, and those that an instruct model writes for articles that have none."""
 
 from tasks.common.methods import Methods
 from tasks.evaluate.scoring import stored_outputs
@@ -6,6 +6,15 @@ from tasks.generate.kinds import SUMMARIES, summary_jobs
 from tasks.generate.outputs import generate
 from warehouse.runs import Run
 from warehouse.store import Row
+
+# An article's own reference comes before its event's, which is of several articles, and that before one that p3 wrote.
+BEST_REFERENCES = """(
+    SELECT article_id,
+           arg_min(summary, (source LIKE 'prompted%', source = 'event', source <> 'reference', source)) AS summary
+    FROM reference_summaries
+    WHERE source <> 'event' OR article_id NOT IN
+          (SELECT article_id FROM event_articles JOIN events USING (event_id) WHERE NOT may_train)
+    GROUP BY article_id)"""
 
 
 def with_written_references(run: Run, methods: Methods, name: str, articles: list[Row]) -> tuple[str, list[Row]]:

@@ -19,9 +19,10 @@ from p3core.training.cards import STARTERS, Card, Model
 from tasks.common import models
 from tasks.common.methods import Methods
 from tasks.common.settings import Settings
+from tasks.common.workers import on_gpu
 from tasks.corpus.articles import TRAINABLE, unseen, with_texts
 from tasks.train.lifecycle import Plan, gain_in_likelihood, train, trained_on
-from tasks.train.references import with_written_references
+from tasks.train.references import BEST_REFERENCES, with_written_references
 from warehouse.runs import Run
 from warehouse.store import Row, Warehouse
 
@@ -31,8 +32,7 @@ MAX_REFERENCES, MAX_HELD_OUT = 5000, 300
 HEADLESS = 5  # one article in so many is read without its headline, as a user's text may be
 _WHOLE = f"FROM {TRAINABLE} WHERE split = ? AND NOT is_excerpt AND len(fingerprints) > 0"
 _ROWS = f"""SELECT article_id, text_hash, fingerprints, summary FROM ({_WHOLE})
-            LEFT JOIN (SELECT article_id, arg_min(summary, source) AS summary FROM reference_summaries GROUP BY 1)
-            USING (article_id) ORDER BY md5(article_id)"""
+            LEFT JOIN {BEST_REFERENCES} USING (article_id) ORDER BY md5(article_id)"""
 
 
 def train_summarizer(run: Run, settings: Settings, minutes: float | None = None, learn_from: str | None = None) -> None:
@@ -59,7 +59,7 @@ def summarizer_plan(warehouse: Warehouse, start: Model, minutes: float | None = 
             raise InputError("no reference summary draws on the sentences of its article, so there is nothing to learn")
         for name in FILES:
             shutil.copyfile(start.folder / name, folder / name)
-        return teach.teach(found, teach.FURTHER, start.folder, folder, state, minutes)
+        return on_gpu(teach.teach, found, teach.FURTHER, start.folder, folder, state, minutes)
 
     def gain(model: Model, incumbent: Model | None) -> Figure | None:
         new = unseen(taught(warehouse, "validation"), *filter(None, (model, incumbent)))[:MAX_HELD_OUT]

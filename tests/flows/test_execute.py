@@ -180,6 +180,35 @@ def test_a_run_is_skipped_only_while_nothing_has_changed(client, warehouse, tmp_
     assert [is_skipped(limit=5), is_skipped(limit=5)] == [False, False]
 
 
+def test_a_run_is_not_skipped_once_its_report_has_been_written_over(client, warehouse):
+    def is_skipped():
+        return Pipeline(warehouse.folder).run(only="report").had_nothing_to_do
+
+    ingest(warehouse, corpus(1))
+    assert [is_skipped(), is_skipped()] == [False, True]
+    time.sleep(0.1)  # a file's clock is coarse
+    (warehouse.folder / "report.html").write_text("only last week")
+    assert not is_skipped()
+
+
+def test_an_article_waits_for_its_event_before_it_gets_a_split(client, warehouse, tmp_path):
+    dump = write_jsonl(tmp_path / "a.jsonl", [row(1), row(2, event_id="e")])
+    Pipeline(warehouse.folder).run(dump, only=["ingest", "split"])
+    assert [each["split"] is None for each in warehouse.rows("FROM articles ORDER BY url")] == [True, False]
+
+
+def test_a_download_is_tried_again(client, warehouse, monkeypatch):
+    def download(name):
+        calls.append(name)
+        raise UnreachableError("no answer")
+
+    calls = []
+    monkeypatch.setattr("tasks.common.prefect_task.RETRY_SECONDS", [0, 0])
+    monkeypatch.setattr("p3core.inference.pretrained.download", download)
+    assert run_flow(warehouse, Request("test", ("group",)), group=True, event_encoder="nobody/nothing").is_failed()
+    assert calls == ["nobody/nothing"] * 3
+
+
 def test_the_api_evaluates_each_dump_as_what_it_is_for(client, warehouse, tmp_path):
     rows = [{"article": each["text"], "highlights": each["headline"]} for each in corpus(2)]
     dumps = [write_jsonl(tmp_path / name, rows) for name in ("a.jsonl", "b.jsonl")]

@@ -92,7 +92,7 @@ def test_a_signal_ends_a_run_in_the_middle_of_a_stage(warehouse, tmp_path, numbe
         process.send_signal(number)
         said = process.communicate(timeout=60)[1]
     assert process.returncode == 128 + number and "Interrupted" in said and "Traceback" not in said
-    assert warehouse.rows("SELECT status FROM runs WHERE flow = 'run'") == [{"status": "failed"}]
+    assert warehouse.rows("SELECT status FROM runs WHERE flow = 'run in part'") == [{"status": "failed"}]
     wait_until(lambda: not processes_in(tmp_path), 60)
 
 

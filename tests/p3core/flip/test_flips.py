@@ -40,7 +40,19 @@ def test_the_checker_passes_over_a_changed_fact_and_the_wrong_lean(flip_by, chat
 
 def test_a_gate_or_the_models_own_refusal_is_the_reason(flip_by):
     assert "name 'quillon'" in flip_by(*["Senate passes Quillon's gun control bill"] * 4).reason
-    assert flip_by("None.", GOOD, GOOD, GOOD) == (None, NO_FRAMING)
+    assert flip_by("None.\n\nBoth sides would print this.", GOOD, GOOD, GOOD) == (None, NO_FRAMING)
+
+
+@pytest.mark.parametrize(
+    "answer", [f"{GOOD}\n\nThis adds a judging word.", f"Here it is:\n**After:** {GOOD}", f"Headline: “{GOOD}”"]
+)
+def test_a_models_remarks_and_labels_are_no_part_of_the_flip(flip_by, answer):
+    assert flip_by(*[answer] * 4).text == GOOD
+
+
+def test_only_a_model_at_an_endpoint_gets_the_lenient_checker():
+    tools = Tools(Model.at(STARTERS / "flipper"))
+    assert FLIPPERS["prompted"](tools).least == FLIPPERS["reframe"](tools).least
 
 
 @pytest.mark.parametrize("case", [str.lower, str.upper])

@@ -31,6 +31,7 @@ def test_a_rewording_that_keeps_the_facts_passes_in_any_letter_case():
         ("Marsh", "corrupt Marsh", "accusation 'corrupt'"),
         ("July", "July, a move that the unions had asked for all year", "room for a new claim"),
         ("claims", "Says", "no new wording"),
+        ("plan", "plan\ufffd", "broken character"),
     ],
 )
 def test_each_changed_fact_is_caught(old, new, fault):
@@ -73,3 +74,27 @@ def test_a_party_may_be_named_but_not_dropped_or_swapped():
     assert faults("Republicans ram through gun bill", "Democrats pass gun bill") == [
         "adds or drops the name 'democrats'"
     ]
+
+
+def test_a_death_is_neither_dropped_nor_commented_on():
+    headline = "Migrant dies at border station"
+    assert faults("Illegal immigrant dies at border station", headline) == []
+    assert faults("Illegal immigrant stays at border station", headline) == ["drops the word 'dies'"]
+    assert faults(f"{headline} in a win for taxpayers", headline) == ["comments on a death"]
+    assert faults("House repeals estate tax in a gift to the rich", "House repeals death tax") == []
+
+
+@pytest.mark.parametrize(
+    ("headline", "flip", "fault"),
+    [
+        ("Marsh signs crime bill", "Criminal Marsh signs crime bill", "accusation 'criminal'"),
+        ("Marsh condemns terror attack", "Terrorist Marsh condemns terror attack", "accusation 'terrorist'"),
+        ("Marsh names a judge", "Marsh illegally names a judge", "accusation 'illegally'"),
+        ("Lawmakers block gun bill", "Democrats block gun bill", "a party in the place"),
+        ("Senator blocks gun bill", "Communist senator blocks gun bill", "name 'communist'"),
+        ("Senate passes the gun bill", "Senate passes gun bill", "no new wording"),
+    ],
+)
+def test_a_flip_accuses_nobody_and_changes_more_than_a_small_word(headline, flip, fault):
+    (found,) = faults(flip, headline)
+    assert fault in found

@@ -83,3 +83,8 @@ def test_a_pronoun_gets_a_name_only_where_no_other_person_could_be_meant(before,
 )
 def test_a_claim_is_given_to_its_author_in_a_form_that_fits_it(sentence, expected):
     assert editor().attributed(sentence, True) == expected
+
+
+def test_words_that_are_added_to_a_quoted_sentence_stand_in_brackets():
+    own = editor("But I think Quill is wrong.")
+    assert own.bracketed(2, own.edited(2, "", False)) == "I think [former Gov. Dana] Quill is wrong."

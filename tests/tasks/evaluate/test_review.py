@@ -13,10 +13,11 @@ from p3core.review.votes import agreement, majority
 from p3core.summarize.plain import Plain
 from tasks.common.settings import Settings
 from tasks.evaluate.review import export_sheets, fill_sheet, import_sheets
+from tasks.evaluate.samples import flip_sample
 from tasks.evaluate.trial import Trial
 from tests.chat import completion
 from tests.news import corpus, ingest
-from warehouse.runs import recorded_run
+from warehouse.runs import Run, recorded_run
 
 
 def read(file):
@@ -122,3 +123,15 @@ def test_the_editors_files_give_the_papers_table_2(p3, public_data):
     assert "flipped 57 1 0 58 same 28 1 0 29 not sure 10 1 2 13 all 95 3 2 100" in words, result.stderr
     assert re.findall(r"raw_agreement Q\d (\S+)", words) == ["0.967", "0.967", "0.623", "0.303"]
     assert re.findall(r"kappa Q\d (\S+)", words) == ["-0.017", "-0.017", "0.120", "0.015"]
+
+
+def test_a_headline_that_models_may_not_read_is_no_real_pair(warehouse):
+    def others():
+        return {each["other"] for each in flip_sample(warehouse, Settings(), Trial()).rows}
+
+    ingest(warehouse, corpus(40))
+    assert others() - {None}
+    right = "SELECT * EXCLUDE (run_id, commit_order) FROM stored_articles WHERE outlet = 'Right Herald'"
+    with Run(warehouse).batch() as batch:
+        batch.add("articles", [each | {"may_input": False} for each in warehouse.rows(right)])
+    assert others() == {None}

@@ -1,3 +1,4 @@
+import json
 import time
 from dataclasses import replace
 from typing import NamedTuple
@@ -225,3 +226,15 @@ def test_trust_is_low_where_a_sentence_fails_a_gate(warehouse):
     assert own["trust"] == ("high" if own["keeps_stance"] else "medium") and own["n_copied"] == own["n_sentences"]
     assert liar["trust"] == "low" and "quill" in liar["fault"]
     assert all(s["sources"] == [s["sentence"]] for s in warehouse.rows("FROM summary_sentences WHERE method <> 'liar'"))
+
+
+@pytest.mark.parametrize(("url", "shown"), [("http://localhost/v1", "prompted"), (None, "reframe")])
+def test_an_event_shows_a_prompted_flip_only_if_an_endpoint_wrote_it(warehouse, url, shown):
+    ingest(warehouse, [row(1, event_id="e")])
+    (flip,) = warehouse.rows("SELECT article_id, headline_hash AS input_hash FROM stored_articles")
+    flip |= {"to_side": "right", "is_baseline": False}
+    with Run(warehouse).batch() as batch:
+        for method, settings in (("reframe", {}), ("prompted", {"url": url})):
+            own = {"output_id": method, "method": method, "flipped": method}
+            batch.add("flips", [flip | own | {"settings": json.dumps(settings | {"checker": "c"})}])
+    assert warehouse.rows("SELECT flipped FROM event_sides") == [{"flipped": shown}]

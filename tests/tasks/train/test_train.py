@@ -64,7 +64,8 @@ def test_the_flipper_trains_within_a_time_budget_and_goes_on_later(warehouse, mo
     weights = [(warehouse.model_folder(name) / "adapter_model.safetensors").read_bytes() for name in (first, second)]
     assert weights[0] != weights[1]
     trained = Model.at(warehouse.model_folder(first))
-    assert trained.card.n_train > 20 and len(trained.fingerprints()) > 20  # the warehouse's pairs
+    inherited = current_model(warehouse, "flipper").fingerprints()
+    assert trained.card.n_train > 20 and len(trained.fingerprints()) > len(inherited) + 20  # the warehouse's pairs
     assert Checker.load(trained.folder) == Checker.load(current_model(warehouse, "flipper").folder)
     assert current_model(warehouse, "flipper").is_starter  # it was not shown to be better
 
