@@ -129,10 +129,14 @@ def _accelerator(is_mixed: bool) -> Accelerator:
 
 
 def _freeze_in_bfloat16(model: torch.nn.Module) -> None:
-    """Autocast would convert a frozen layer again at every step. One that is tied to an embedding table is left."""
-    tables = {layer.weight for layer in model.modules() if isinstance(layer, torch.nn.Embedding)}
+    """Autocast would convert a frozen layer again at every step.
+
+    One that is tied to an embedding table is left, and so is an adapter's, which would be saved with fewer digits.
+    """
+    kept = {layer.weight for layer in model.modules() if isinstance(layer, torch.nn.Embedding)}
+    kept.update(weight for name, weight in model.named_parameters() if "lora_" in name)
     for layer in model.modules():
-        if isinstance(layer, torch.nn.Linear) and not layer.weight.requires_grad and layer.weight not in tables:
+        if isinstance(layer, torch.nn.Linear) and not layer.weight.requires_grad and layer.weight not in kept:
             layer.bfloat16()
 
 
