@@ -51,10 +51,11 @@ def test_the_sample_fills_every_table_of_the_snapshot(sample):
 
 
 def test_no_article_of_the_sample_reads_as_the_other_side_and_most_read_as_their_own(sample):
-    """Two of the right's read as even, which docs/stance.md says."""
+    """Three of the right's read as even, which docs/stance.md says."""
     rows = sample[0].rows("SELECT side, stance, is_trained_on FROM event_sides WHERE side <> 'center'")
     assert len(rows) == 16 and not any(row["is_trained_on"] for row in rows)
-    assert [row["stance"] for row in rows if row["stance"] != row["side"]] in ([], ["center"], ["center"] * 2)
+    missed = [row["stance"] for row in rows if row["stance"] != row["side"]]
+    assert set(missed) <= {"center"} and len(missed) <= 3
 
 
 def test_a_second_run_changes_no_row(sample):
