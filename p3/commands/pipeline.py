@@ -45,6 +45,7 @@ def run(
     warehouse: options.Warehouse = None,
 ) -> None:
     """Run the pipeline, from ingesting news to writing the report."""
+    from flows.graph import narrowed
     from p3 import closing
 
     if sample and (paths or scrape or "scrape" in (*(only or ()), from_stage)):
@@ -55,6 +56,7 @@ def run(
     if sample and "ingest" in (only or [from_stage or "ingest"]):
         paths = [str(samples.NEWS)]
     elif sample and not pipeline.warehouse.exists():
+        narrowed((), only or (), from_stage)  # a misspelt stage is the first thing to mend
         raise InputError("the sample has not been ingested yet: run `p3 run --sample` first")
     asked = {
         **{"scrape": scrape, "only": only, "from_stage": from_stage, "since": since, "until": until},

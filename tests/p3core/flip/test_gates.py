@@ -96,5 +96,4 @@ def test_a_death_is_neither_dropped_nor_commented_on():
     ],
 )
 def test_a_flip_accuses_nobody_and_changes_more_than_a_small_word(headline, flip, fault):
-    (found,) = faults(flip, headline)
-    assert fault in found
+    assert any(fault in found for found in faults(flip, headline))

@@ -121,7 +121,7 @@ def test_an_empty_answer_is_named_as_one_by_every_method(chat_server):
     settings = LanguageModelSettings("m", url)
     flipper = flip.flipper("prompted", flip.Tools(Model.at(STARTERS / "flipper"), language_model=settings))
     outputs = [
-        *flipper([Request("Bill passes", "left", "right")]),
+        *flipper([Request("Senate Democrats pass gun safety bill", "left", "right")]),
         *(summary(m, settings) for m in ("prompted", "guided:prompted")),
     ]
     assert [output.reason for output in outputs] == [NO_ANSWER] * 3

@@ -232,7 +232,7 @@ def test_trust_is_low_where_a_sentence_fails_a_gate(warehouse):
 def test_an_event_shows_a_prompted_flip_only_if_an_endpoint_wrote_it(warehouse, url, shown):
     ingest(warehouse, [row(1, event_id="e")])
     (flip,) = warehouse.rows("SELECT article_id, headline_hash AS input_hash FROM stored_articles")
-    flip |= {"to_side": "right", "is_baseline": False}
+    flip |= {"from_side": "left", "to_side": "right", "is_baseline": False}
     with Run(warehouse).batch() as batch:
         for method, settings in (("reframe", {}), ("prompted", {"url": url})):
             own = {"output_id": method, "method": method, "flipped": method}
