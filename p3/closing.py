@@ -19,8 +19,9 @@ _EXAMPLE = """
     SELECT event_title, side, outlet, headline, flipped, flipped_to FROM event_sides
     QUALIFY event_id = first(event_id) OVER (ORDER BY flipped IS NULL, event_date DESC, event_id)
     ORDER BY list_position(['left', 'center', 'right'], side), outlet"""
-_TOTALS = """SELECT (SELECT count(DISTINCT article_id) FROM summaries WHERE summary IS NOT NULL) AS summarised,
-                    (SELECT count(DISTINCT article_id) FROM flips WHERE flipped IS NOT NULL) AS flipped"""
+_TOTALS = """SELECT
+    (SELECT count(DISTINCT article_id) FROM summaries WHERE summary IS NOT NULL AND NOT is_baseline) AS summarised,
+    (SELECT count(DISTINCT article_id) FROM flips WHERE flipped IS NOT NULL AND NOT is_baseline) AS flipped"""
 
 
 def after_collecting(warehouse: Warehouse, outcome: "Outcome", is_sample: bool = False) -> None:

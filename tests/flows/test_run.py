@@ -58,6 +58,12 @@ def test_no_article_of_the_sample_reads_as_the_other_side_and_most_read_as_their
     assert set(missed) <= {"center"} and len(missed) <= 3
 
 
+def test_the_closing_lines_do_not_count_what_the_baselines_wrote(sample):
+    warehouse, printed = sample
+    (shown,) = warehouse.rows("SELECT count(summary) AS summaries, count(flipped) AS flips FROM event_sides")
+    assert "{summaries} have a summary, and {flips} a flipped headline".format(**shown) in printed
+
+
 def test_a_second_run_changes_no_row(sample):
     warehouse, _ = sample
     before = contents(warehouse)
