@@ -14,7 +14,7 @@ from p3core.flip.lessons import UNFRAMED, Lesson
 from p3core.records import OTHER_SIDE
 
 _FILE = "phrasing.json"
-_TOKEN = re.compile(r"\w+|[^\w\s'’‘\"“”-]")
+_TOKEN = re.compile(r"\w+|[^\w\s'’‘\"“”$^-]")  # no "^" or "$", which stand for a headline's two ends
 
 
 class Edit(NamedTuple):

@@ -9,7 +9,7 @@ from p3core.flip.checker import Checker, Verdict
 from p3core.flip.lessons import Flip, Lesson, blanked, filled, labelled_drafts, written_lessons
 from p3core.flip.lexicon import Lexicon
 from p3core.flip.pairs import lessons_of_pair
-from p3core.flip.phrasing import Phrasing
+from p3core.flip.phrasing import Phrasing, edits
 from p3core.flip.teach_writer import losses, teach_writer
 from p3core.flip.writer import answer, prompt
 from p3core.inference.defaults import ENTAILMENT_MODEL
@@ -52,6 +52,11 @@ def test_only_pairs_that_state_the_same_facts_become_lessons():
 def test_phrasing_counts_what_each_side_adds():
     phrasing = Phrasing.learn([LESSON])
     assert phrasing.lean("costly", "right") > 0 == phrasing.lean("bill", "right") > phrasing.lean("bold", "right")
+
+
+def test_a_dollar_sign_is_not_taken_for_a_headlines_end():
+    assert edits("Mayor asks $5", "Mayor asks costly $5") == [([], ["costly"], "asks", "5")]
+    assert edits("Mayor asks", "Mayor asks $5 more") == [([], ["5", "more"], "asks", "$")]
 
 
 def test_the_checker_learns_each_question_from_its_own_clue(tmp_path):
