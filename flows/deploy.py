@@ -21,6 +21,7 @@ from prefect.client.orchestration import SyncPrefectClient, get_client
 from prefect.client.schemas.actions import WorkPoolCreate
 from prefect.client.schemas.filters import DeploymentFilter, FlowRunFilter
 from prefect.exceptions import ObjectAlreadyExists
+from prefect.flows import load_flow_from_entrypoint
 from prefect.workers.process import ProcessWorker
 
 from flows.server import STARTUP_SECONDS, watchdog
@@ -95,8 +96,8 @@ def serve(warehouse: Warehouse, file: Path | None) -> None:
     deployments = deploy(file)
     with get_client(sync_client=True) as client:
         for deployment in deployments:
-            if deployment.get("schedules"):
-                _catch_up(client, warehouse, deployment)
+            if schedules := active_crons(deployment):
+                _catch_up(client, warehouse, deployment, schedules)
     pool = deployments[0]["work_pool"]["name"]
     with ExitStack() as stack:
         workers = []
@@ -124,21 +125,27 @@ def _worker(pool: str, queue: str) -> Iterator["subprocess.Popen[bytes]"]:
                 os.killpg(worker.pid, signal.SIGKILL)
 
 
+def active_crons(deployment: dict[str, Any]) -> list[dict[str, str]]:
+    """The schedules that p3 catches up on. The missed runs of any other kind are left to Prefect."""
+    return [each for each in deployment.get("schedules") or [] if "cron" in each and each.get("active", True)]
+
+
 def is_due(schedules: list[dict[str, str]], last_started: dt.datetime | None, now: dt.datetime) -> bool:
     """Whether a time of these cron schedules has passed since the start of the last run that finished."""
     if last_started is None:
         return True
     since = last_started.replace(tzinfo=dt.UTC)
-    times = (
-        next(CronSim(s["cron"], since.astimezone(ZoneInfo(s.get("timezone", "UTC"))))) for s in schedules if "cron" in s
-    )
+    times = (next(CronSim(s["cron"], since.astimezone(ZoneInfo(s.get("timezone", "UTC"))))) for s in schedules)
     return any(each <= now for each in times)
 
 
-def _catch_up(client: SyncPrefectClient, warehouse: Warehouse, deployment: dict[str, Any]) -> None:
+def _catch_up(
+    client: SyncPrefectClient, warehouse: Warehouse, deployment: dict[str, Any], schedules: list[dict[str, str]]
+) -> None:
     """One run replaces all that were missed, because each run does whatever is left to do."""
     name, now = deployment["name"], dt.datetime.now(dt.UTC)
-    registered = client.read_deployment_by_name(f"p3-{name}/{name}")
+    flow = load_flow_from_entrypoint(deployment["entrypoint"]).name
+    registered = client.read_deployment_by_name(f"{flow}/{name}")
     own = DeploymentFilter.model_validate({"id": {"any_": [registered.id]}})
     late = FlowRunFilter.model_validate(
         {"state": {"type": {"any_": ["SCHEDULED"]}}, "expected_start_time": {"before_": now}}
@@ -146,6 +153,6 @@ def _catch_up(client: SyncPrefectClient, warehouse: Warehouse, deployment: dict[
     for missed in client.read_flow_runs(deployment_filter=own, flow_run_filter=late):
         client.delete_flow_run(missed.id)
     sql = "SELECT max(started_at) AS at FROM runs WHERE flow = ? AND status IN ('completed', 'degraded')"
-    if is_due(deployment["schedules"], warehouse.rows(sql, name)[0]["at"], now):
+    if is_due(schedules, warehouse.rows(sql, flow.removeprefix("p3-"))[0]["at"], now):
         log.info("The %s run is due, and starts now", name)
         client.create_flow_run_from_deployment(registered.id)

@@ -74,7 +74,9 @@ def _of_stage(stage: str, methods: Methods, request: Request) -> Iterator[str | 
         case "evaluate-flips":
             yield from of_roles("judge")
             for trial in request.flip_trials:
-                yield from of_methods(map(methods.flipper, trial.methods or settings.flip_methods))
+                flippers = list(map(methods.flipper, trial.methods or settings.flip_methods))
+                yield from of_methods(flippers)
+                yield from (name for each in flippers if each.kind != "copy" for name in each.tools.checkpoints)
                 yield settings.fluency_model if trial.is_thorough else None
         case "train-flipper":
             yield from (training.base or settings.flipper_base, settings.entailment_model)

@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from warehouse.store import Warehouse
 
 Side = Literal["left", "center", "right"]
-MAX_SAMPLE = 1000  # test articles of a run on all articles. More would only slow the baselines
 _READING = {"SELECT", "EXPLAIN", "PRAGMA", "CALL", "COPY", "MULTI"}  # kinds of SQL statement
 
 
@@ -286,14 +285,11 @@ class Pipeline:
             raise InputError("--scrape does not go with stages that leave out scrape")
         if not dumps and (columns or encoding or day_first is not None):
             raise InputError("--column, --day-first and --encoding say how to read a PATH, and none is given")
-        if names(methods) and not {"summarize", "evaluate-summaries"} & set(request.stages):
+        if (added := names(methods)) and not {"summarize", "evaluate-summaries"} & set(request.stages):
             raise InputError("--method adds a summary method, and none of these stages writes summaries")
         if not (dumps or "scrape" in request.stages or self.warehouse.exists()):
             raise InputError(f"{self.warehouse.folder} holds no news yet: give a PATH, --scrape or --sample")
-        settings = self._with(
-            summary_methods=tuple(dict.fromkeys([*self.settings.summary_methods, *names(methods)])),
-            limit=MAX_SAMPLE if everything else self.settings.limit,
-        )
+        settings = self._with(summary_methods=tuple(dict.fromkeys([*self.settings.summary_methods, *added])))
         return settings, replace(request, regenerate=regenerate, max_flips=max_flips)
 
 

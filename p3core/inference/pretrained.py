@@ -85,7 +85,7 @@ def checkpoint(name: str) -> Path:
 
 
 def is_on_disk(name: str) -> bool:
-    return Path(name).is_dir() or bool((folder := _snapshot(name)) and any(folder.glob("*.safetensors")))
+    return Path(name).is_dir() or bool((folder := _snapshot(name)) and _is_whole(folder))
 
 
 def download(name: str) -> Path:

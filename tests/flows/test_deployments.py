@@ -15,7 +15,7 @@ import yaml
 from cronsim import CronSim
 
 from flows import selections
-from flows.deploy import FILE, _placed, is_due
+from flows.deploy import FILE, _placed, active_crons, is_due
 from flows.execute import as_flow
 from flows.folder import taking_turns
 from tasks.collect.scrape.scope import Scope, Sources
@@ -33,6 +33,12 @@ SETTINGS = 'limit = 2\nstance_limit = 2\ngroup = false\nsummary_methods = ["extr
 def test_a_run_is_due_once_its_time_has_passed_in_its_own_zone(last, expected):
     schedules, now = [{"cron": "0 2 * * *", "timezone": "America/New_York"}], dt.datetime(2024, 3, 2, 6, tzinfo=dt.UTC)
     assert is_due(schedules, last and dt.datetime.fromisoformat(last), now) is expected
+
+
+def test_only_active_cron_schedules_are_caught_up_on():
+    nightly = {"cron": "0 2 * * *"}
+    assert active_crons({"schedules": [nightly, nightly | {"active": False}, {"interval": 3600}]}) == [nightly]
+    assert active_crons({"schedules": None}) == []
 
 
 def test_with_a_gpu_pool_only_training_and_generating_go_to_it():
