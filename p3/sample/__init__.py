@@ -7,7 +7,7 @@ from p3.pipeline import Pipeline
 
 NEWS = Path(__file__).with_name("news.jsonl")
 WAREHOUSE = "p3-sample-warehouse"
-MAX_FLIPS = 4  # a flip takes seconds, and a first run should be short
+MAX_FLIPS = 10  # a flip takes seconds and a first run should be short, but most headlines are declined
 
 
 def show_first_result(pipeline: Pipeline) -> None:

@@ -13,7 +13,7 @@ from p3core.stance.reading import NOT_POLITICAL, Reading
 NO_FRAMING = "the headline has no political framing to flip"
 MIN_POLITICAL = 0.92  # a writer finds a slant for anything, so the headline must be plainly about politics
 MIN_SLANT = 0.7  # of an article's sentence that is to be reworded, on the scale from -3 to 3
-CAUTION = 3  # among the drafts that pass, a changed fact weighs so much more than another fault
+CAUTION = 3  # among the drafts that pass, clumsiness or a changed fact weighs so many times as much as a weak lean
 _DOUBTS = ("may read clumsily", "may change a fact", "may not lean as asked")
 
 
@@ -25,7 +25,7 @@ class Checked(Flipper):
     @property
     def least(self) -> Verdict:
         """What the checker must give a draft."""
-        return Verdict(natural=0.6, facts=0.88, leans=0.5)
+        return Verdict(natural=0.7, facts=0.88, leans=0.55)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -67,7 +67,7 @@ class Checked(Flipper):
         verdicts = dict(zip((each.text for each in passed), self.tools.verdicts(text, to_side, passed), strict=True))
         return select(
             list(verdicts),
-            [each.good * each.facts**CAUTION for each in verdicts.values()],
+            [(each.natural * each.facts) ** CAUTION * each.leans for each in verdicts.values()],
             [lambda flip: self._doubt(verdicts[flip])],
         )
 

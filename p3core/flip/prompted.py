@@ -11,6 +11,7 @@ from p3core.flip.checker import Verdict
 from p3core.flip.lessons import UNFRAMED
 from p3core.flip.writer import Draft
 from p3core.inference.language_model import LanguageModel, load_language_model
+from p3core.text.hashing import digest
 
 VOICES = {"left": "a sharp editor on the left", "center": "a wire service", "right": "a sharp editor on the right"}
 RUBRIC = """Reword a US news {thing} as {voice} would print the same facts.
@@ -27,9 +28,9 @@ After:"""
 _NEUTRAL = "Replace or drop its loaded words, and change nothing else."
 _SLANTED = (
     "Replace the words that lean the other way. Then make the lean plain by one or two changes: the side's term for a "
-    "contested thing, a loaded verb for the same act, or a judging word on a policy."
+    "contested thing, a loaded verb for the same act, or a judging word on a policy. Add at most three words, and no "
+    "comment at the start or the end."
 )
-_OPINION = " Where that is too little, add a lead-in or an ending of pure opinion, of at most seven words."
 _LABEL = re.compile(r"^[* ]*(?:After|(?:New |Reworded )?(?:Headline|Sentence))\**:", re.IGNORECASE)
 _QUOTED = re.compile(r'["“]([^"“”]*)["”]')
 _EXAMPLES = {
@@ -41,7 +42,7 @@ _EXAMPLES = {
     "Senate Democrats Thwart Border Wall Money": {
         "left": "Senate Democrats Stand Firm Against Wasteful Border Wall Money",
         "center": "Senate Democrats Block Border Wall Money",
-        "right": "Senate Democrats Thwart Border Wall Money, Putting Politics Over Security",
+        "right": "Senate Democrats Obstruct Vital Border Wall Money",
     },
 }
 
@@ -54,7 +55,7 @@ class Prompted(Checked):
     @property
     def least(self) -> Verdict:
         """The checker was taught on a small model's drafts, and underrates those of a large one."""
-        return Verdict(natural=0.2, facts=0.3, leans=0.3) if self.tools.language_model.url else super().least
+        return Verdict(natural=0.4, facts=0.8, leans=0.4) if self.tools.language_model.url else super().least
 
     @property
     def model_id(self) -> str:
@@ -63,7 +64,8 @@ class Prompted(Checked):
     @property
     def settings(self) -> dict[str, Any]:
         model = self.tools.language_model
-        return super().settings | {"instruction": RUBRIC, "url": model.url, "int8": model.int8}
+        prompts = digest([_prompt("", side, "") for side in VOICES])
+        return super().settings | {"instruction": prompts, "url": model.url, "int8": model.int8}
 
     @property
     def checkpoints(self) -> list[str]:
@@ -80,7 +82,7 @@ class Prompted(Checked):
 
 
 def _prompt(text: str, to_side: str, thing: str) -> str:
-    changes = _NEUTRAL if to_side == "center" else _SLANTED + _OPINION * (thing == "headline")
+    changes = _NEUTRAL if to_side == "center" else _SLANTED
     examples = "\n\n".join(f"Before: {before}\nAfter: {after[to_side]}" for before, after in _EXAMPLES.items())
     return RUBRIC.format(
         thing=thing, voice=VOICES[to_side], changes=changes, unframed=UNFRAMED, examples=examples, text=text

@@ -26,7 +26,8 @@ def fit_checker(warehouse: Warehouse, flipper: Model) -> None:
     sql = f"SELECT article_id FROM {TRAINABLE} WHERE split = 'train' AND NOT is_excerpt ORDER BY 1 LIMIT ?"
     texts = (row["text"] for row in with_texts(warehouse, warehouse.rows(sql, LEXICON_ARTICLES)))
     Lexicon.learn(texts, (flip.text for lesson in lessons for flip in lesson.flips)).save(folder)
-    (phrasing := Phrasing.learn(lessons)).save(folder)
+    drafted = {row["headline"] for row in rows}  # their lessons would give the checker's clues the answer
+    (phrasing := Phrasing.learn(each for each in lessons if each.headline not in drafted)).save(folder)
     tools, clues = Tools(flipper), []
     witnesses = Witnesses(tools.stance, tools.entailment, phrasing)
     for (headline, to_side), some in groupby(rows, lambda row: (row["headline"], row["to_side"])):
