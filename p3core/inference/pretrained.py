@@ -78,14 +78,18 @@ def cores() -> int:
 
 def checkpoint(name: str) -> Path:
     """The folder of a Hugging Face checkpoint, given by path, NAME or NAME@REVISION. It is downloaded once."""
-    if Path(name).is_dir():
-        return Path(name).resolve()
-    folder = _snapshot(name)
-    return folder if folder and _is_whole(folder) else download(name)
+    return _local_folder(name) or download(name)
 
 
 def is_on_disk(name: str) -> bool:
-    return Path(name).is_dir() or bool((folder := _snapshot(name)) and _is_whole(folder))
+    return _local_folder(name) is not None
+
+
+def _local_folder(name: str) -> Path | None:
+    if Path(name).is_dir():
+        return Path(name).resolve()
+    folder = _snapshot(name)
+    return folder if folder and _is_whole(folder) else None
 
 
 def download(name: str) -> Path:
